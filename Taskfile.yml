@@ -1,0 +1,38 @@
+# Without task installed, run these as: .ci/tool task NAME
+version: "3"
+
+tasks:
+  build:
+    desc: Build ./aptriever
+    env:
+      CGO_ENABLED: "0"
+    cmds:
+      - go build -trimpath -o aptriever ./cmd/aptriever
+
+  test:
+    desc: Run the tests
+    cmds:
+      - go test {{.CLI_ARGS | default "./..."}}
+
+  race:
+    desc: Run the tests with the race detector
+    cmds:
+      - go test -race {{.CLI_ARGS | default "./..."}}
+
+  lint:
+    desc: Run the linters and check the formatting
+    cmds:
+      - .ci/tool golangci-lint run {{.CLI_ARGS}}
+
+  generate:
+    desc: Regenerate the Wire injectors
+    cmds:
+      - .ci/tool wire gen ./cmd/aptriever
+
+  benchmark:
+    desc: Time real apt through aptriever and its peers (needs root; flags and scenarios go after --)
+    deps: [build]
+    vars:
+      STANDARD: -n 3 -markdown fibre small far collapse hostile single home office lopsided dsl
+    cmds:
+      - go run ./tests/benchmark -bin ./aptriever {{.CLI_ARGS | default .STANDARD}}
