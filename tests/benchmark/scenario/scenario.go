@@ -1,0 +1,97 @@
+// Package scenario describes the networks and workloads that aptriever is measured on.
+package scenario
+
+import "time"
+
+// A Scenario is one site's link, the mirrors behind it, and the work apt does.
+type Scenario struct {
+	Name     string `json:"-"` // its file's name, without ".json"
+	About    string
+	Link     Link
+	Mirrors  []Mirror // the first is the one a stock apt is configured with
+	Best     int      // index of the best single mirror, in hindsight
+	Work     Work
+	LimitSec float64 `json:"limit_sec"` // one command's time limit; default 180
+}
+
+// A Link is the site's access link.
+type Link struct {
+	Mbit        float64
+	Loss        float64 // share of packets dropped, each way
+	Jitter      float64 // most milliseconds added to a packet's delay, each way; order is kept
+	OutageEvery float64 `json:"outage_every"` // seconds between dropouts
+	OutageFor   float64 `json:"outage_for"`   // seconds that each lasts
+}
+
+// A Mirror is one server and the path to it.
+type Mirror struct {
+	RTT      float64 // milliseconds
+	Mbit     float64 // path capacity, shared by all connections
+	Think    float64 // milliseconds spent on each request before answering
+	Fault    Fault
+	AfterMB  float64 `json:"after_mb"`  // once it has sent this much ...
+	ThenMbit float64 `json:"then_mbit"` // ... its path narrows to this
+}
+
+// A Fault is the way in which a mirror misbehaves.
+type Fault string
+
+// The faults.
+const (
+	Healthy  Fault = ""
+	Dead     Fault = "dead"      // answers no packet
+	Portal   Fault = "portal"    // answers everything with 200 and a web page
+	Corrupt  Fault = "corrupt"   // right lengths, one wrong byte in every 64 KiB of indexes and packages
+	Stall    Fault = "stall"     // stops after 32 KiB of a package and keeps the connection open
+	Cut      Fault = "cut"       // closes the connection after 100 KiB of a package
+	Gaps     Fault = "gaps"      // lacks a third of the packages
+	NoRanges Fault = "no-ranges" // ignores Range
+	Busy     Fault = "busy"      // answers 503 to every other request
+	OneShot  Fault = "one-shot"  // closes the connection after each answer
+)
+
+var faults = []Fault{Healthy, Dead, Portal, Corrupt, Stall, Cut, Gaps, NoRanges, Busy, OneShot}
+
+// Work is what the client has installed and what it asks for.
+// Its JSON encoding names a saved job in the corpus, so a change here orphans those.
+type Work struct {
+	Installed  []string // on top of the base system
+	Outdated   int      // every n-th installed package, and each one named, is one version behind
+	Install    []string // empty: full-upgrade
+	Recommends bool
+	Lean       bool // only bookworm/main's Packages, for very slow links
+}
+
+// payloadShare is what a full Ethernet packet has left after IP, TCP and timestamps.
+const payloadShare = 1448.0 / 1500
+
+// Goodput is the most payload bytes a second that the link and the honest mirrors allow.
+func (s *Scenario) Goodput() float64 {
+	var mbit float64
+	for _, m := range s.Mirrors {
+		if m.Fault == Healthy || m.Fault == NoRanges {
+			mbit += m.Mbit
+		}
+	}
+	return min(mbit, s.Link.Mbit) * 1e6 / 8 * payloadShare
+}
+
+// Down reports whether the link is in a dropout, this long into a run.
+func (l Link) Down(elapsed time.Duration) bool {
+	if l.OutageEvery == 0 {
+		return false
+	}
+	up := Milliseconds(l.OutageEvery * 1000)
+	return elapsed%(up+Milliseconds(l.OutageFor*1000)) > up
+}
+
+// MbitAfter is the path's capacity once it has carried so many bytes.
+func (m Mirror) MbitAfter(bytes float64) float64 {
+	if m.AfterMB > 0 && bytes > m.AfterMB*1e6 {
+		return m.ThenMbit
+	}
+	return m.Mbit
+}
+
+// Milliseconds converts a scenario's unit of delay.
+func Milliseconds(ms float64) time.Duration { return time.Duration(ms * float64(time.Millisecond)) }
