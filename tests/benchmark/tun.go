@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// vnetHeader is the size of the virtio header before each packet, which describes its offload.
+const vnetHeader = 10
+
+// openTun creates a network interface whose packets this process carries. With offload
+// the kernel hands over up to 64 KiB at a time, without which two cores cannot carry a gigabit.
+func openTun(name string, offload bool) (*os.File, error) {
+	fd, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, fmt.Errorf("open /dev/net/tun: %w", err)
+	}
+	if err := configureTun(fd, name, offload); err != nil {
+		_ = unix.Close(fd)
+		return nil, fmt.Errorf("create interface %s: %w", name, err)
+	}
+	// Only now can the descriptor be polled, so only now may the runtime have it.
+	return os.NewFile(uintptr(fd), name), nil
+}
+
+func configureTun(fd int, name string, offload bool) error {
+	request, err := unix.NewIfreq(name)
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_TUN | unix.IFF_NO_PI | unix.IFF_VNET_HDR)
+	if err := unix.IoctlIfreq(fd, unix.TUNSETIFF, request); err != nil || !offload {
+		return err
+	}
+	return unix.IoctlSetInt(fd, unix.TUNSETOFFLOAD, unix.TUN_F_CSUM|unix.TUN_F_TSO4)
+}
