@@ -1,0 +1,147 @@
+package httpfront
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"aptriever/domain/span"
+	"aptriever/ports"
+)
+
+const (
+	octetStream = "application/octet-stream"
+	// Up to here, copying a body behind its head costs less than a second write.
+	smallBody = 32 << 10
+)
+
+// unverified dates a growing file. apt resumes with this in If-Range, which the finished file never matches.
+var unverified = time.Unix(1, 0)
+
+func (c *conn) sendContent(t *turn, header http.Header, content *ports.Content) error {
+	part := span.Span{To: content.Size}
+	if t.status = http.StatusOK; !t.committed {
+		t.status, part = t.choose(content)
+	}
+	c.out.beginHead(t, header)
+	c.describe(content)
+	switch t.status {
+	case http.StatusRequestedRangeNotSatisfiable:
+		c.out.field("Content-Range", fmt.Sprintf("bytes */%d", content.Size))
+		c.endWithText(t, header, "the range starts past the end of the file")
+		return nil
+	case http.StatusPartialContent:
+		c.out.field("Content-Range", fmt.Sprintf("bytes %d-%d/%d", part.From, part.To-1, content.Size))
+	}
+	c.out.defaultField(header, "Content-Type", octetStream)
+	if !c.out.endHead(t, part.Len()) {
+		return nil
+	}
+	return c.sendPart(t, content, part)
+}
+
+func (c *conn) describe(content *ports.Content) {
+	c.out.field("Accept-Ranges", "bytes")
+	if content.Growing {
+		c.out.timeField("Last-Modified", unverified)
+		return
+	}
+	if !content.Modified.IsZero() {
+		c.out.timeField("Last-Modified", content.Modified)
+	}
+	if content.ETag != "" {
+		c.out.field("ETag", oneLine.Replace(content.ETag))
+	}
+}
+
+func (c *conn) sendPart(t *turn, content *ports.Content, part span.Span) error {
+	small := !content.Growing && part.Len() <= smallBody
+	if file, ok := content.Body.(io.ReaderAt); ok && small {
+		return c.out.load(t, io.NewSectionReader(file, part.From, part.Len()), part.Len())
+	}
+	if _, err := content.Body.Seek(part.From, io.SeekStart); err != nil {
+		return err
+	}
+	if small {
+		return c.out.load(t, content.Body, part.Len())
+	}
+	c.watch(promptTime)
+	if file, ok := content.Body.(*os.File); ok && c.server.tls == nil {
+		return c.sendFile(t, file, part.Len())
+	}
+	return c.out.relay(t, content.Body, part.Len())
+}
+
+func (c *conn) sendFile(t *turn, file *os.File, length int64) (err error) {
+	if err = c.out.flush(); err == nil {
+		t.sent, err = c.socket.sendFile(file, length)
+	}
+	return err
+}
+
+// choose applies the conditional headers and Range.
+func (r *request) choose(content *ports.Content) (status int, part span.Span) {
+	if !content.Growing && r.hasCopyOf(content) {
+		return http.StatusNotModified, span.Span{}
+	}
+	part, ranged := parseRange(r.field("Range"), content.Size)
+	switch {
+	case !ranged || !r.mayResume(content):
+		return http.StatusOK, span.Span{To: content.Size}
+	case part.Empty():
+		return http.StatusRequestedRangeNotSatisfiable, part
+	}
+	return http.StatusPartialContent, part
+}
+
+func (r *request) hasCopyOf(content *ports.Content) bool {
+	tags := r.Header["If-None-Match"]
+	if tags == nil {
+		return isTime(r.field("If-Modified-Since"), content.Modified)
+	}
+	for tag := range strings.SplitSeq(strings.Join(tags, ","), ",") {
+		tag = strings.TrimPrefix(strings.TrimSpace(tag), "W/")
+		if tag == "*" || tag != "" && tag == strings.TrimPrefix(content.ETag, "W/") {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *request) mayResume(content *ports.Content) bool {
+	validator := r.field("If-Range")
+	if validator == "" {
+		return true
+	}
+	strongMatch := validator == content.ETag && !strings.HasPrefix(validator, "W/")
+	return !content.Growing && (strongMatch || isTime(validator, content.Modified))
+}
+
+func isTime(text string, t time.Time) bool {
+	if text == "" || t.IsZero() || t.Unix() == unverified.Unix() {
+		return false
+	}
+	parsed, err := http.ParseTime(text)
+	return err == nil && parsed.Unix() == t.Unix()
+}
+
+// parseRange understands a single range. The part is empty if it lies outside the file.
+func parseRange(text string, size int64) (part span.Span, ok bool) {
+	text, inBytes := strings.CutPrefix(text, "bytes=")
+	firstText, lastText, dashed := strings.Cut(strings.TrimSpace(text), "-")
+	if !inBytes || !dashed {
+		return part, false
+	}
+	first, hasFirst := number(firstText)
+	last, hasLast := number(lastText)
+	switch {
+	case firstText == "" && hasLast:
+		return span.Span{From: max(0, size-last), To: size}, true
+	case hasFirst && lastText == "":
+		return span.Span{From: first, To: size}, true
+	}
+	return span.Span{From: first, To: min(last, size-1) + 1}, hasFirst && hasLast && first <= last
+}

@@ -1,0 +1,62 @@
+package httpfront
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"time"
+)
+
+const (
+	stallLimit = 2 * time.Minute // apt reads nothing while it is busy
+	// The kernel wakes a writer only when much of its buffer is free. Trying again finds a slow client's progress.
+	writeRetry = 15 * time.Second
+)
+
+// A patientConn's writes fail only when they stop moving. It lies beneath TLS, which cannot resume after a timeout.
+type patientConn struct{ net.Conn }
+
+func (c patientConn) Write(p []byte) (written int, err error) {
+	err = c.persist(func() (bool, error) {
+		n, err := c.Conn.Write(p[written:])
+		written += n
+		return n > 0, err
+	})
+	return written, err
+}
+
+// sendFile has the kernel send from the file's current offset.
+func (c patientConn) sendFile(file *os.File, length int64) (sent int64, err error) {
+	err = c.persist(func() (bool, error) {
+		n, err := io.Copy(c.Conn, io.LimitReader(file, length-sent))
+		sent += n
+		return n > 0, err
+	})
+	if err == nil && sent < length {
+		err = io.ErrUnexpectedEOF
+	}
+	return sent, err
+}
+
+func (c patientConn) persist(write func() (moved bool, err error)) error {
+	for stalled := time.Duration(0); ; {
+		_ = c.SetWriteDeadline(time.Now().Add(writeRetry))
+		moved, err := write()
+		if stalled += writeRetry; moved {
+			stalled = 0
+		}
+		if stalled >= stallLimit || !errors.Is(err, os.ErrDeadlineExceeded) {
+			return err
+		}
+	}
+}
+
+func (c patientConn) CloseWrite() error { return closeWrite(c.Conn) }
+
+func (c patientConn) reset() {
+	if tcp, ok := c.Conn.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0)
+	}
+	_ = c.Close()
+}

@@ -1,0 +1,143 @@
+package httpfront
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"aptriever/ports"
+)
+
+// A request is a parsed head. All its strings share the head's memory.
+type request struct {
+	ports.Request
+	http10 bool
+	last   bool // the connection closes after its answer
+}
+
+func (r *request) isConnect() bool { return r.Method == http.MethodConnect }
+func (r *request) isHead() bool    { return r.Method == http.MethodHead }
+
+// field is Header.Get for a name in canonical form.
+func (r *request) field(name string) string {
+	if values := r.Header[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
+func parseRequest(head string) (request, *refusal) {
+	var r request
+	first, fields := cutLine(head)
+	if refused := r.parseFirstLine(first); refused != nil {
+		return r, refused
+	}
+	if refused := r.parseFields(fields); refused != nil {
+		return r, refused
+	}
+	return r, r.parseFraming()
+}
+
+func (r *request) parseFirstLine(line string) *refusal {
+	var version string
+	r.Method, line, _ = strings.Cut(line, " ")
+	r.Target, version, _ = strings.Cut(line, " ")
+	switch major, minor, ok := http.ParseHTTPVersion(version); {
+	case !ok || !httpguts.ValidHeaderFieldName(r.Method):
+		return malformed("bad request line")
+	case major != 1:
+		return &refusal{http.StatusHTTPVersionNotSupported, "only HTTP/1.0 and HTTP/1.1 are spoken here"}
+	case !r.hasValidTarget():
+		return malformed("bad request target")
+	default:
+		r.http10 = minor == 0
+		return nil
+	}
+}
+
+func (r *request) hasValidTarget() bool {
+	target := r.Target
+	if r.isConnect() {
+		target = "http://" + target
+	} else if strings.HasPrefix(target, "/") && !strings.ContainsFunc(target, needsParser) {
+		return true
+	}
+	_, err := url.ParseRequestURI(target)
+	return err == nil && r.Target != ""
+}
+
+func needsParser(c rune) bool { return c < ' ' || c == 0x7f || c == '%' }
+
+func (r *request) parseFields(fields string) *refusal {
+	values := make([]string, strings.Count(fields, "\n")) // one allocation for all
+	r.Header = make(http.Header, len(values))
+	for i := range values {
+		var line string
+		line, fields = cutLine(fields)
+		name, value, found := strings.Cut(line, ":")
+		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return malformed("bad header line")
+		}
+		name, values[i] = http.CanonicalHeaderKey(name), strings.Trim(value, " \t")
+		if earlier := r.Header[name]; earlier != nil {
+			r.Header[name] = append(earlier, values[i])
+		} else {
+			r.Header[name] = values[i : i+1 : i+1]
+		}
+	}
+	return nil
+}
+
+// parseFraming decides whether another request may follow. A body is never read, so none follows one.
+func (r *request) parseFraming() *refusal {
+	if len(r.Header["Host"]) > 1 || len(r.Header["Content-Length"]) > 1 {
+		return malformed("repeated Host or Content-Length")
+	}
+	hasBody := r.Header["Transfer-Encoding"] != nil
+	for _, text := range r.Header["Content-Length"] {
+		length, ok := number(text)
+		if !ok {
+			return malformed("bad Content-Length")
+		}
+		hasBody = hasBody || length > 0
+	}
+	r.last = hasBody || r.isConnect() || r.asks("close") || r.http10 && !r.asks("keep-alive")
+	return nil
+}
+
+func (r *request) asks(option string) bool {
+	return httpguts.HeaderValuesContainsToken(r.Header["Connection"], option)
+}
+
+func cutLine(text string) (line, rest string) {
+	line, rest, _ = strings.Cut(text, "\n")
+	return strings.TrimSuffix(line, "\r"), rest
+}
+
+func number(text string) (int64, bool) {
+	n, err := strconv.ParseUint(text, 10, 63)
+	return int64(n), err == nil
+}
+
+// A refusal is the front's own reply, to what the application never hears of.
+type refusal struct {
+	status int
+	cause  string
+}
+
+func malformed(cause string) *refusal {
+	return &refusal{http.StatusBadRequest, "malformed request: " + cause}
+}
+
+func refuse(r *refusal) *turn { return &turn{request: request{last: true}, reply: r} }
+
+func (*refusal) Ready() bool            { return true }
+func (*refusal) Done(int, int64, error) {}
+
+func (r *refusal) Await(context.Context) ports.Answer {
+	return ports.Answer{Status: r.status, Text: r.cause}
+}

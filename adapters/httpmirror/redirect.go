@@ -1,0 +1,114 @@
+package httpmirror
+
+import (
+	"encoding/base64"
+	"errors"
+	"maps"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+const (
+	redirectLimit = 10
+	upgradeLimit  = 4096 // hosts remembered; clients can name any number
+)
+
+var (
+	errTooManyRedirects = errors.New("more than 10 redirects")
+	errBadLocation      = errors.New("redirect to something that is no http or https URL")
+	errDowngrade        = errors.New("redirect from https to http")
+)
+
+func isRedirect(head *http.Response) bool {
+	switch head.StatusCode {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther,
+		http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return true
+	}
+	return false
+}
+
+// follow sends x on to the location that the server at from named.
+func (u *Upstream) follow(x *exchange, location string, from netip.Addr) {
+	next, err := x.resolve(location)
+	if err != nil {
+		x.fail(err)
+		return
+	}
+	to, target := originOf(next), strings.ReplaceAll(next.RequestURI(), " ", "%20")
+	if x.upgradesTo(to) && isSamePath(target, x.target) {
+		u.rememberUpgrade(x.origin, to)
+	}
+	if to != x.origin && !x.upgradesTo(to) || next.User != nil {
+		x.extra = withLogin(x.extra, next.User)
+	}
+	x.reach = x.reach.After(from)
+	x.route, x.target = u.routeTo(to, &x.request), target
+	x.redirects++
+	u.enqueue(x)
+}
+
+func (r *request) resolve(location string) (*url.URL, error) {
+	if r.redirects == redirectLimit {
+		return nil, errTooManyRedirects
+	}
+	current, err := url.Parse(r.scheme() + "://" + r.authority() + r.target)
+	if err != nil {
+		return nil, errBadLocation
+	}
+	switch next, err := current.Parse(location); {
+	case err != nil, location == "", originOf(next).port == 0:
+		return nil, errBadLocation
+	case r.secure && next.Scheme != "https":
+		return nil, errDowngrade
+	default:
+		return next, nil
+	}
+}
+
+// isSamePath allows for servers that spell escapes their own way.
+func isSamePath(a, b string) bool {
+	plainA, errA := url.PathUnescape(a)
+	plainB, errB := url.PathUnescape(b)
+	return errA == nil && errB == nil && plainA == plainB
+}
+
+func (u *Upstream) rememberUpgrade(from, to origin) {
+	if len(u.upgrades) >= upgradeLimit {
+		clear(u.upgrades)
+	}
+	u.upgrades[from] = to
+}
+
+// routeTo keeps to a chosen address within one host, since that is what the application measures.
+// Elsewhere it takes any connection that is open.
+func (u *Upstream) routeTo(to origin, r *request) route {
+	if to == r.origin || to.host == r.host && r.addr.IsValid() {
+		return route{origin: to, addr: r.addr, egress: r.egress, slot: r.slot}
+	}
+	fresh := route{origin: to, slot: r.slot}
+	for _, l := range u.lines[fresh.group()] {
+		if l.conn != nil && checkReach(r.reach, l.conn.addr) == nil {
+			return l.route
+		}
+	}
+	return fresh
+}
+
+// withLogin replaces the credentials with those in a redirect's own URL, which usually has none.
+func withLogin(extra http.Header, user *url.Userinfo) http.Header {
+	header := http.Header{}
+	maps.Copy(header, extra)
+	header.Del("Authorization")
+	if user != nil {
+		header.Set("Authorization", basicAuth(user))
+	}
+	return header
+}
+
+func basicAuth(user *url.Userinfo) string {
+	password, _ := user.Password()
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
+}
