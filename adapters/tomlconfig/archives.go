@@ -1,0 +1,162 @@
+package tomlconfig
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"aptriever/domain/config"
+)
+
+const (
+	archivesTable  = "archives"
+	additionsTable = "additional_mirrors"
+)
+
+var (
+	archiveKeys  = []string{"mirrors", "keyring", "auth_file"}
+	poolNames    = []string{"ubuntu", "debian", "debian-security"}
+	defaultPorts = map[string]string{"http": ":80", "https": ":443"}
+	// archiveName is safe in a URL and as a file name, and cannot be taken for aptriever's own /-/.
+	archiveName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)
+)
+
+func (l *loader) readTables() (err error) {
+	if v, ok := l.given[archivesTable]; ok {
+		if l.config.Archives, err = l.archives(v); err != nil {
+			return err
+		}
+	}
+	v, ok := l.given[additionsTable]
+	if !ok {
+		return nil
+	}
+	if len(l.config.Archives) > 0 {
+		return v.errorf("adds to the built-in pools, which [archives] turns off; add the mirrors to an archive instead")
+	}
+	l.config.AdditionalMirrors, err = additions(v)
+	return err
+}
+
+func (l *loader) archives(v value) (archives []config.Archive, err error) {
+	entries, err := v.entries()
+	for _, entry := range entries {
+		archive, err := l.archive(entry)
+		if err != nil {
+			return nil, err
+		}
+		archives = append(archives, archive)
+	}
+	slices.SortFunc(archives, func(a, b config.Archive) int { return strings.Compare(a.Name, b.Name) })
+	return archives, err
+}
+
+func (l *loader) archive(v value) (a config.Archive, err error) {
+	fields, err := archiveFields(v)
+	if err != nil {
+		return a, err
+	}
+	a.Name = v.key
+	if a.Mirrors, a.Logins, err = mirrors(fields["mirrors"]); err != nil {
+		return a, err
+	}
+	if keyring, ok := fields["keyring"]; ok {
+		if a.Keyring, err = l.keyring(keyring); err != nil {
+			return a, err
+		}
+	}
+	if authFile, ok := fields["auth_file"]; ok {
+		logins, err := l.logins(authFile)
+		a.Logins = append(a.Logins, logins...)
+		return a, err
+	}
+	return a, nil
+}
+
+func archiveFields(v value) (map[string]value, error) {
+	if _, isTable := v.data.(map[string]any); !isTable && slices.Contains(archiveKeys, v.key) {
+		return nil, v.errorf("needs an archive's name above it, as in [archives.debian]")
+	}
+	if !archiveName.MatchString(v.key) {
+		return nil, v.fail("the archive name " + quote(v.key) +
+			` may have only letters, digits, ".", "_" and "-", and may not start with "." or "-"`)
+	}
+	fields, err := v.fields(archiveKeys)
+	if list, ok := fields["mirrors"]; err == nil && (!ok || len(list.items()) == 0) {
+		return nil, v.errorf(`has no mirrors; add a line like mirrors = ["http://ftp.debian.org/debian"]`)
+	}
+	return fields, err
+}
+
+func (l *loader) keyring(v value) (string, error) {
+	path, err := l.readableFile(v)
+	if err != nil || path == "" {
+		return "", err
+	}
+	if err := l.checkKeyring(path); err != nil {
+		return "", v.errorf("%v", err)
+	}
+	return path, nil
+}
+
+func additions(v value) (map[string][]*url.URL, error) {
+	fields, err := v.fields(poolNames)
+	if err != nil {
+		return nil, err
+	}
+	pools := map[string][]*url.URL{}
+	for _, name := range poolNames {
+		if list, ok := fields[name]; ok {
+			if pools[name], err = publicMirrors(list); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return pools, nil
+}
+
+func publicMirrors(v value) ([]*url.URL, error) {
+	urls, logins, err := mirrors(v)
+	if len(logins) > 0 {
+		return nil, v.errorf("a mirror that needs a password cannot join a pool; put it under [archives.NAME]")
+	}
+	return urls, err
+}
+
+// mirrors moves the passwords out of a list's URLs, so that none shows wherever a mirror is named.
+func mirrors(v value) (urls []*url.URL, logins []config.Login, err error) {
+	for _, item := range v.items() {
+		u, err := mirror(item)
+		if err != nil {
+			return nil, nil, err
+		}
+		if u.User != nil {
+			logins = append(logins, loginIn(u))
+			u.User = nil
+		}
+		if slices.ContainsFunc(urls, func(earlier *url.URL) bool { return *earlier == *u }) {
+			return nil, nil, item.errorf("%s is listed twice", quote(u.String()))
+		}
+		urls = append(urls, u)
+	}
+	return urls, logins, nil
+}
+
+// mirror gives one spelling for each mirror.
+func mirror(v value) (*url.URL, error) {
+	s := spelling(v)
+	u, ok := parseURL(s, "http", "https")
+	switch {
+	case (!ok || u.User == nil) && strings.Contains(s, "@") && strings.Count(s, ":") > 1:
+		return nil, v.errorf("%s is not a valid URL; write the signs in a password as %%XX, or use auth_file", quote(s))
+	case !ok || strings.Contains(s, " "):
+		return nil, v.wrongType(`a URL like "http://ftp.debian.org/debian"`)
+	case strings.ContainsAny(s, "?#"):
+		return nil, v.errorf(`%s may not have a "?" or a "#"`, quote(s))
+	}
+	u.Host = strings.TrimSuffix(u.Host, defaultPorts[u.Scheme])
+	u = u.JoinPath() // cleans the path
+	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")
+	return u, nil
+}

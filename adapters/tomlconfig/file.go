@@ -1,0 +1,121 @@
+package tomlconfig
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxFileSize stops a wrong path, such as a disk image's, from filling memory.
+const maxFileSize = 4 << 20
+
+// readFile gives a TOML file as one table.
+func readFile(path string) (value, error) {
+	text, err := readText(path)
+	if err != nil {
+		return value{}, &Error{Source: path, Reason: "cannot be read: " + cause(err).Error()}
+	}
+	table := map[string]any{}
+	if err := toml.Unmarshal(text, &table); err != nil {
+		return value{}, syntaxError(path, err)
+	}
+	return value{data: table, source: path, dir: filepath.Dir(path), place: placesIn(text)}, nil
+}
+
+// readText reads UTF-8, or whatever a byte order mark announces.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	if len(text) > maxFileSize {
+		return nil, errors.New("it is far too large")
+	}
+	return text, err
+}
+
+// cause drops the operation and the path from an error of the file system.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// syntaxError leaves out the library's excerpt of the file, which may show a password.
+func syntaxError(path string, err error) error {
+	e := &Error{Source: path, Reason: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		e.Line, _ = decodeErr.Position()
+	}
+	return e
+}
+
+// A place is the line of a key or list item, with the places of what it holds. Decoded values have lost theirs.
+type place struct {
+	line   int
+	inside map[string]*place
+}
+
+// at gives the place of a key or index, which is taken to be on the given line if it is not known yet.
+func (p *place) at(key string, line int) *place {
+	if p.inside == nil {
+		p.inside = map[string]*place{}
+	}
+	if p.inside[key] == nil {
+		p.inside[key] = &place{line: line}
+	}
+	return p.inside[key]
+}
+
+type placeFinder struct{ text []byte }
+
+func placesIn(text []byte) *place {
+	var parser unstable.Parser
+	parser.Reset(text)
+	finder, root := placeFinder{text}, &place{}
+	for table := root; parser.NextExpression(); {
+		if node := parser.Expression(); node.Kind == unstable.KeyValue {
+			finder.value(finder.key(table, node), node.Value())
+		} else {
+			table = finder.key(root, node)
+		}
+	}
+	return root
+}
+
+func (f placeFinder) key(p *place, node *unstable.Node) *place {
+	for parts := node.Key(); parts.Next(); {
+		p = p.at(string(parts.Node().Data), f.line(parts.Node(), p))
+	}
+	return p
+}
+
+func (f placeFinder) value(p *place, node *unstable.Node) {
+	for i, children := 0, node.Children(); children.Next(); i++ {
+		if child := children.Node(); child.Kind == unstable.KeyValue {
+			f.value(f.key(p, child), child.Value())
+		} else {
+			f.value(p.at(strconv.Itoa(i), f.line(child, p)), child)
+		}
+	}
+}
+
+func (f placeFinder) line(node *unstable.Node, parent *place) int {
+	if node.Raw.Length == 0 { // the parser does not place every kind of node
+		return parent.line
+	}
+	return 1 + bytes.Count(f.text[:node.Raw.Offset], []byte("\n"))
+}
