@@ -85,11 +85,11 @@ func hostName(v value) (string, error) {
 	return host, nil
 }
 
-// parseURL gives a URL that has one of the schemes, a host, which it puts in lower case, and a possible port.
+// parseURL gives an http or https URL, with its host in lower case.
 // It gives no error, as those of url.Parse repeat the password.
-func parseURL(s string, schemes ...string) (*url.URL, bool) {
+func parseURL(s string) (*url.URL, bool) {
 	u, err := url.Parse(s)
-	if err != nil || !slices.Contains(schemes, u.Scheme) || !validHost(u.Hostname()) {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || !validHost(u.Hostname()) {
 		return nil, false
 	}
 	u.Host = strings.ToLower(strings.TrimSuffix(u.Host, ":"))

@@ -91,8 +91,11 @@ func archiveFields(v value) (map[string]value, error) {
 
 func (l *loader) keyring(v value) (string, error) {
 	path, err := l.readableFile(v)
-	if err != nil || path == "" {
+	if err != nil {
 		return "", err
+	}
+	if path == "" { // as from a template's unset variable, which must not turn the checks off
+		return "", v.errorf("is empty; name a file, or remove the line to leave signatures to the client")
 	}
 	if err := l.checkKeyring(path); err != nil {
 		return "", v.errorf("%v", err)
@@ -146,7 +149,7 @@ func mirrors(v value) (urls []*url.URL, logins []config.Login, err error) {
 // mirror gives one spelling for each mirror.
 func mirror(v value) (*url.URL, error) {
 	s := spelling(v)
-	u, ok := parseURL(s, "http", "https")
+	u, ok := parseURL(s)
 	switch {
 	case (!ok || u.User == nil) && strings.Contains(s, "@") && strings.Count(s, ":") > 1:
 		return nil, v.errorf("%s is not a valid URL; write the signs in a password as %%XX, or use auth_file", quote(s))

@@ -21,9 +21,9 @@ func proxyURL(v value) (string, error) {
 	if !strings.Contains(s, "://") {
 		s = "http://" + s
 	}
-	u, ok := parseURL(s, "http", "https", "socks5", "socks5h")
+	u, ok := parseURL(s)
 	if !ok {
-		return "", v.wrongType(`a URL like "http://proxy.example.org:3128"`)
+		return "", v.wrongType(`an HTTP proxy's URL like "http://proxy.example.org:3128"`)
 	}
 	u.Path, u.RawPath = "", ""
 	return u.String(), nil
