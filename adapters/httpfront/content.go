@@ -62,6 +62,9 @@ func (c *conn) sendPart(t *turn, content *ports.Content, part span.Span) error {
 	if file, ok := content.Body.(io.ReaderAt); ok && small {
 		return c.out.load(t, io.NewSectionReader(file, part.From, part.Len()), part.Len())
 	}
+	if file, ok := content.Body.(*os.File); ok && c.server.tls == nil {
+		return c.sendFile(t, file, part)
+	}
 	if _, err := content.Body.Seek(part.From, io.SeekStart); err != nil {
 		return err
 	}
@@ -69,15 +72,13 @@ func (c *conn) sendPart(t *turn, content *ports.Content, part span.Span) error {
 		return c.out.load(t, content.Body, part.Len())
 	}
 	c.watch(promptTime)
-	if file, ok := content.Body.(*os.File); ok && c.server.tls == nil {
-		return c.sendFile(t, file, part.Len())
-	}
 	return c.out.relay(t, content.Body, part.Len())
 }
 
-func (c *conn) sendFile(t *turn, file *os.File, length int64) (err error) {
+func (c *conn) sendFile(t *turn, file *os.File, part span.Span) (err error) {
+	c.watch(promptTime)
 	if err = c.out.flush(); err == nil {
-		t.sent, err = c.socket.sendFile(file, length)
+		t.sent, err = c.socket.sendFile(file, part)
 	}
 	return err
 }

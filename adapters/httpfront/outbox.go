@@ -99,7 +99,7 @@ func (o *outbox) relayAll(t *turn, to io.Writer, body io.Reader) error {
 	room := buffer.AvailableBuffer()[:bufferSize]
 	for {
 		n, readErr := body.Read(room)
-		if readErr != nil && readErr != io.EOF { //nolint:errorlint // A wrapped EOF is a failure, not the end.
+		if readErr != nil && readErr != io.EOF { // a wrapped EOF is a failure, not the end
 			return readErr
 		}
 		if n > 0 {

@@ -6,6 +6,8 @@ import (
 	"net"
 	"os"
 	"time"
+
+	"aptriever/domain/span"
 )
 
 const (
@@ -26,14 +28,18 @@ func (c patientConn) Write(p []byte) (written int, err error) {
 	return written, err
 }
 
-// sendFile has the kernel send from the file's current offset.
-func (c patientConn) sendFile(file *os.File, length int64) (sent int64, err error) {
+// sendFile leaves the copying to the kernel, where it can.
+func (c patientConn) sendFile(file *os.File, part span.Span) (sent int64, err error) {
 	err = c.persist(func() (bool, error) {
-		n, err := io.Copy(c.Conn, io.LimitReader(file, length-sent))
+		// Where it cannot, a timeout leaves the file's offset past what was sent.
+		if _, err := file.Seek(part.From+sent, io.SeekStart); err != nil {
+			return false, err
+		}
+		n, err := io.Copy(c.Conn, io.LimitReader(file, part.Len()-sent))
 		sent += n
 		return n > 0, err
 	})
-	if err == nil && sent < length {
+	if err == nil && sent < part.Len() {
 		err = io.ErrUnexpectedEOF
 	}
 	return sent, err

@@ -22,7 +22,7 @@ type conn struct {
 	writing bool
 	answers int  // finished so far
 	rested  bool // it was dialled ahead of its first request
-	crowded bool // several requests went out before the first answer had ended
+	crowded bool // several requests went out before the first answer began
 	ending  bool // no more requests may go out
 }
 
@@ -66,7 +66,7 @@ func (c *conn) takes(x *exchange) bool {
 // send leaves the writing to a goroutine. What is sent while that one starts or writes shares its next write.
 func (c *conn) send(x *exchange) {
 	c.sent = append(c.sent, x)
-	c.crowded = c.crowded || c.answers == 0 && len(c.sent) > 1
+	c.crowded = c.crowded || c.answers == 0 && len(c.sent) > 1 && c.first().body == nil
 	c.envelope.write(&c.out, &x.request)
 	if !c.writing {
 		c.writing = true

@@ -79,6 +79,6 @@ func (c *conn) postponeObstruction() {
 	c.first().body = nil
 	l.disconnect()
 	awaited := slices.DeleteFunc(slices.Clone(l.waiting), func(x *exchange) bool { return !isAwaited(x) })
-	l.waiting = append(awaited, slices.DeleteFunc(l.waiting, isAwaited)...)
+	l.waiting = slices.Concat(awaited, slices.DeleteFunc(l.waiting, isAwaited))
 	l.advance()
 }
