@@ -1,0 +1,143 @@
+package release
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"aptriever/domain/digest"
+	"aptriever/domain/route"
+)
+
+var (
+	armourHead = []byte("-----BEGIN PGP SIGNED MESSAGE-----")
+	armourTail = []byte("\n-----BEGIN PGP SIGNATURE-----")
+)
+
+// unwrap gives the text of a clearsigned file, or of its head, without judging the signature.
+func unwrap(file []byte) []byte {
+	file = bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n"))
+	if bytes.HasPrefix(file, armourHead) {
+		_, file, _ = bytes.Cut(file, []byte("\n\n"))
+		file, _, _ = bytes.Cut(file, armourTail)
+	}
+	return file
+}
+
+// ErrNotRelease is the error for what is no release file at all, such as a login page.
+var ErrNotRelease = errors.New("not a release file")
+
+// Parse reads a release file, clearsigned or not.
+func Parse(file []byte) (*Release, error) {
+	p := parser{Release: &Release{files: map[route.Path]*File{}, byDigest: map[digest.Digest]*File{}}}
+	for line := range strings.Lines(strings.TrimLeft(string(unwrap(file)), "\n")) {
+		if line == "\n" {
+			break
+		}
+		if err := p.line(line); err != nil {
+			return nil, err
+		}
+	}
+	if !p.recognised {
+		return nil, ErrNotRelease
+	}
+	return p.Release, nil
+}
+
+// ParseHead reads the first bytes of a release file.
+func ParseHead(head []byte) (*Release, error) { return Parse(head[:bytes.LastIndexByte(head, '\n')+1]) }
+
+type parser struct {
+	*Release
+	algorithm  digest.Algorithm // of the list that is being read, if it is one
+	recognised bool
+}
+
+func (p *parser) line(line string) error {
+	if line[0] == ' ' || line[0] == '\t' {
+		return p.entry(line)
+	}
+	name, value, ok := strings.Cut(line, ":")
+	if ok && !strings.ContainsAny(name, "<{") {
+		p.algorithm, _ = digest.AlgorithmNamed(name)
+		p.field(strings.ToLower(name), strings.Clone(strings.TrimSpace(value)))
+		return p.entry(value)
+	}
+	if line[0] == '#' || p.recognised {
+		return nil // apt passes over such lines
+	}
+	return ErrNotRelease
+}
+
+func (p *parser) field(name, value string) {
+	switch name {
+	case "origin":
+		p.Origin = value
+	case "label":
+		p.Label = value
+	case "suite":
+		p.Suite = value
+	case "codename":
+		p.Codename = value
+	case "date":
+		p.Date = parseDate(value)
+	case "valid-until":
+		p.ValidUntil = parseDate(value)
+	case "acquire-by-hash":
+		p.ByHash = strings.EqualFold(value, "yes")
+	case "archive", "architectures", "components", "md5sum", "sha1", "sha256", "sha512":
+	default:
+		return
+	}
+	p.recognised = true
+}
+
+// dateLayouts are the forms that apt reads.
+var dateLayouts = []string{"Mon, 2 Jan 2006 15:04:05 MST", "Mon, 2 Jan 2006 15:04:05 -0700", time.RFC850, "Mon Jan 2 15:04:05 2006"}
+
+func parseDate(text string) time.Time {
+	text = strings.Join(strings.Fields(text), " ")
+	for _, layout := range dateLayouts {
+		if date, err := time.Parse(layout, text); err == nil {
+			return date.UTC()
+		}
+	}
+	return time.Time{}
+}
+
+func (p *parser) entry(line string) error {
+	fields := strings.Fields(line)
+	if !p.algorithm.Valid() || len(fields) == 0 {
+		return nil
+	}
+	if len(fields) < 3 {
+		return fmt.Errorf("the line %.100q lacks a size or a name", line)
+	}
+	d, digestErr := p.algorithm.Parse(fields[0])
+	size, sizeErr := strconv.ParseUint(fields[1], 10, 62)
+	if err := errors.Join(digestErr, sizeErr); err != nil {
+		return fmt.Errorf("the line for %.100q: %w", fields[2], err)
+	}
+	if name, err := route.FromName(strings.Clone(fields[2])); err == nil {
+		p.list(name, digest.Listing{Digest: d, Size: int64(size)})
+	}
+	return nil
+}
+
+func (p *parser) list(name route.Path, l digest.Listing) {
+	f := p.files[name]
+	if f == nil {
+		f = &File{Name: name, Listing: l, Strongest: l.Digest}
+		p.files[name] = f
+	}
+	if l.Digest.Algorithm() < f.Digest.Algorithm() {
+		f.Listing = l
+	}
+	if l.Digest.Algorithm() > f.Strongest.Algorithm() {
+		f.Strongest = l.Digest
+	}
+	p.byDigest[l.Digest] = f
+}

@@ -1,0 +1,59 @@
+package route
+
+import (
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Aliases finds the member of a mirror set that a client's URL lies under. T stands for the member.
+type Aliases[T any] map[string][]alias[T]
+
+type alias[T any] struct {
+	secure bool
+	root   Path
+	member T
+}
+
+// Add makes a member's URL an alias. Of two members at one URL, the first keeps it.
+func (a Aliases[T]) Add(u *url.URL, member T) {
+	root, err := Clean(u.EscapedPath())
+	if err != nil {
+		return
+	}
+	origin := OriginOf(u)
+	list := append(a[origin.Host], alias[T]{origin.Scheme == "https", root, member})
+	slices.SortStableFunc(list, func(x, y alias[T]) int { return len(y.root) - len(x.root) })
+	a[origin.Host] = list
+}
+
+// Find gives the member with the longest root that holds the path, and the path within it.
+// A client that asked for https is never taken to a member that is reached in the clear.
+func (a Aliases[T]) Find(origin Origin, path Path) (member T, rest Path, ok bool) {
+	for _, alias := range a[origin.Host] {
+		if rest, ok := path.Under(alias.root); ok && (alias.secure || origin.Scheme == "http") {
+			return alias.member, rest, true
+		}
+	}
+	return member, "", false
+}
+
+// distributionHosts serve changelogs and release upgrades, from outside any archive.
+var distributionHosts = []string{
+	"changelogs.ubuntu.com", "metadata.ftp-master.debian.org", "packages.debian.org",
+	"appstream.debian.org", "appstream.ubuntu.com",
+}
+
+// OfDistribution reports whether o is one of the distributions' hosts for changelogs and upgrades.
+func (o Origin) OfDistribution() bool { return slices.Contains(distributionHosts, o.Host) }
+
+// LooksPrivate judges a host by its spelling alone, for when only a parent proxy can resolve it.
+func (o Origin) LooksPrivate() bool {
+	host := o.URL().Hostname()
+	if a, err := netip.ParseAddr(host); err == nil {
+		return !a.IsGlobalUnicast() || a.IsPrivate()
+	}
+	ending := host[strings.LastIndexByte(host, '.')+1:]
+	return ending == host || slices.Contains([]string{"localhost", "local", "internal", "lan", "home", "corp", "arpa"}, ending)
+}

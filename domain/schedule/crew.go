@@ -1,0 +1,153 @@
+package schedule
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"aptriever/domain/pool"
+	"aptriever/domain/tuning"
+)
+
+// A crew is the seats at work for one mirror set, and the work that waits for them.
+type crew struct {
+	set     *pool.Set
+	seats   []*seat
+	queues  []*queue  // those with entries, next to be served first
+	files   []*file   // unfinished, in no order
+	errands []*errand // not sent yet
+	sent    int       // errands under way
+
+	clients  map[ClientID]int // how many of the files each wants
+	open     int64            // bytes that nobody has been asked for
+	wanted   int64            // bytes of the unfinished files
+	archs    map[string]int64 // the same by architecture
+	typical  float64          // the throughput expected of an endpoint with no sample
+	reseatAt time.Time        // vacant seats found nobody, and are not to be filled before this
+
+	tuner    tuner
+	meter    meter   // of all its transfers together
+	peak     float64 // the meter's highest in this run of work
+	received int64
+	wasted   int64
+
+	working bool
+	rested  time.Time
+}
+
+func newCrew(set *pool.Set, k *tuning.Constants) *crew {
+	return &crew{set: set, clients: map[ClientID]int{}, archs: map[string]int64{}, tuner: newTuner(set, k), typical: k.DefaultRate}
+}
+
+func (c *crew) hasWork() bool { return len(c.files) > 0 || len(c.errands) > 0 || c.sent > 0 }
+
+func (c *crew) start(now time.Time) {
+	c.working, c.reseatAt = true, time.Time{}
+	c.meter = meter{last: now}
+	c.tuner.restart(now)
+	if now.Sub(c.rested) > time.Second {
+		c.peak, c.received, c.wasted = 0, 0, 0
+	}
+}
+
+func (c *crew) rest(now time.Time) { c.working, c.rested = false, now }
+
+// heard counts bytes from any of the crew's transfers.
+func (c *crew) heard(now time.Time, bytes int64, l *line) {
+	c.set.Link.Heard = now
+	c.received += bytes
+	c.tuner.bytes += bytes
+	c.meter.add(now, bytes, max(100*time.Millisecond, l.rtt()))
+	if c.meter.seconds > 0.05 {
+		c.peak = max(c.peak, c.meter.rate())
+	}
+}
+
+// arch is the architecture that most of the wanted bytes belong to.
+func (c *crew) arch() (most string) {
+	for arch, bytes := range c.archs {
+		if arch != "" && (most == "" || cmp.Or(cmp.Compare(bytes, c.archs[most]), cmp.Compare(arch, most)) > 0) {
+			most = arch
+		}
+	}
+	return most
+}
+
+func (c *crew) add(f *file) {
+	f.index = len(c.files)
+	c.files = append(c.files, f)
+	c.wanted += f.size
+	c.archs[f.arch] += f.size
+}
+
+func (c *crew) remove(f *file) {
+	last := c.files[len(c.files)-1]
+	c.files[f.index], last.index = last, f.index
+	c.files = slices.Delete(c.files, len(c.files)-1, len(c.files))
+	c.wanted -= f.size
+	for _, w := range f.wants {
+		c.unwant(w.client)
+	}
+	if c.archs[f.arch] -= f.size; c.archs[f.arch] == 0 {
+		delete(c.archs, f.arch)
+	}
+}
+
+func (c *crew) unwant(client ClientID) {
+	if c.clients[client]--; c.clients[client] == 0 {
+		delete(c.clients, client)
+	}
+}
+
+// A queue is one client's files that have open bytes, in the order that it will read them.
+type queue struct {
+	client  ClientID
+	entries []entry
+}
+
+type entry struct {
+	order uint64
+	file  *file
+}
+
+func (q *queue) find(e entry) (int, bool) {
+	return slices.BinarySearchFunc(q.entries, e, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.file.id, b.file.id))
+	})
+}
+
+func (c *crew) queueOf(client ClientID) int {
+	return slices.IndexFunc(c.queues, func(q *queue) bool { return q.client == client })
+}
+
+func (c *crew) enqueue(f *file, w want) {
+	i := c.queueOf(w.client)
+	if i < 0 {
+		i, c.queues = 0, slices.Insert(c.queues, 0, &queue{client: w.client})
+	}
+	q, e := c.queues[i], entry{w.order, f}
+	if at, found := q.find(e); !found {
+		q.entries = slices.Insert(q.entries, at, e)
+	}
+}
+
+func (c *crew) dequeue(f *file, w want) {
+	i := c.queueOf(w.client)
+	if i < 0 {
+		return
+	}
+	q := c.queues[i]
+	if at, found := q.find(entry{w.order, f}); found {
+		q.entries = slices.Delete(q.entries, at, at+1)
+	}
+	if len(q.entries) == 0 {
+		c.queues = slices.Delete(c.queues, i, i+1)
+	}
+}
+
+// served sends a queue to the back, so that clients take turns.
+func (c *crew) served(q *queue) {
+	if i := slices.Index(c.queues, q); i >= 0 {
+		c.queues = append(slices.Delete(c.queues, i, i+1), q)
+	}
+}

@@ -1,0 +1,123 @@
+package schedule
+
+import (
+	"cmp"
+	"slices"
+
+	"aptriever/domain/span"
+)
+
+// duplicate asks a second seat for bytes that are late, where that pays. One rule covers the endgame, a
+// chunk that holds up a client, the race for a lone small file, and meeting a whole file in the middle:
+// the end of a transfer goes to whoever would deliver it clearly sooner.
+func (s *Scheduler) duplicate(c *crew) {
+	late := s.lateTransfers(c)
+	if len(late) == 0 {
+		return
+	}
+	offers, budget := s.offers(c), s.wasteBudget(c)
+	for _, t := range late {
+		for s.rescue(t, offers, &budget) {
+		}
+	}
+}
+
+// lateTransfers updates when each transfer is expected to end. It gives those worth a look, last first:
+// all in the endgame, and before it those that are well behind their promise.
+func (s *Scheduler) lateTransfers(c *crew) (late []*transfer) {
+	for _, l := range s.busy {
+		o, ahead := l.outlook(s.now, c.typical), int64(0)
+		for _, t := range l.pipeline {
+			ahead += t.remaining().Len()
+			if t.crew != c || t.file == nil || t.file.finished {
+				continue
+			}
+			t.expected = o.reach(float64(ahead))
+			behind := seconds(t.expected) - t.promised.Sub(s.now)
+			if c.open == 0 || behind > t.promised.Sub(t.sent)+s.k.DuplicateMargin {
+				late = append(late, t)
+			}
+		}
+	}
+	slices.SortStableFunc(late, func(a, b *transfer) int { return cmp.Compare(b.expected, a.expected) })
+	return late
+}
+
+// wasteBudget is how many more bytes may arrive twice. On a full link each of them delays another.
+func (s *Scheduler) wasteBudget(c *crew) float64 {
+	budget := s.k.WasteShare*float64(c.received) - float64(c.wasted)
+	if c.set.Slow() {
+		return budget / 2
+	}
+	if c.meter.rate() < 0.7*c.peak || c.peak == 0 {
+		budget += max(c.peak*s.k.WasteBurst.Seconds(), float64(s.k.MinChunk))
+	}
+	for _, l := range s.busy {
+		for _, t := range l.pipeline {
+			if t.crew == c {
+				budget -= t.stake
+			}
+		}
+	}
+	return budget
+}
+
+// rescue duplicates the last chunk that t is the soonest to bring, if a seat would clearly beat it.
+func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
+	needed := t.needed()
+	if needed.Empty() || t.alone {
+		return false
+	}
+	slow := t.line.outlook(s.now, t.crew.typical)
+	expected := t.expected - float64(t.bytes.To-needed.To)/slow.ceiling
+	helper, bytes, due := s.helper(t, needed, offers)
+	if helper == nil || expected < due*s.k.DuplicateGain+s.k.DuplicateMargin.Seconds() {
+		return false
+	}
+	// What the slow line brings of these bytes before it can be stopped is the waste.
+	before := slow.bytesIn(max(0, expected-slow.start)) - float64(bytes.Len())
+	stake := min(float64(bytes.Len()), max(0, slow.bytesIn(max(0, due+3*slow.latency-slow.start))-before))
+	if stake > 0 && stake > *budget {
+		return false
+	}
+	*budget -= stake
+	copied := s.send(helper.seat, t.file, bytes, due)
+	copied.expected, copied.stake, copied.rescues = due, stake, s.now.Add(seconds(expected))
+	*helper = s.offer(t.crew, helper.seat)
+	return true
+}
+
+// needed gives the last run of t's remaining bytes that are not had, and that no other transfer brings sooner.
+func (t *transfer) needed() span.Span {
+	needed := t.file.have.Missing(t.remaining())
+	for _, other := range t.file.transfers {
+		if other != t && other.expected < t.expected {
+			needed.Remove(other.remaining())
+		}
+	}
+	if len(needed) == 0 {
+		return span.Span{}
+	}
+	return needed[len(needed)-1]
+}
+
+// helper finds the seat that would deliver the end of the needed bytes soonest.
+func (s *Scheduler) helper(t *transfer, needed span.Span, offers []offer) (best *offer, bytes span.Span, due float64) {
+	for i := range offers {
+		o, end := &offers[i], needed
+		// A rescue may overfill a window a little: it is more urgent than what the window holds.
+		crowded := o.line.backlog > 3*o.line.window(s.k)/2 || len(o.line.pipeline) >= s.k.MaxDepth
+		if o.line == t.line || crowded || !o.line.ready(s.now) || o.line.waiting > 0 || !s.mayServe(o.endpoint, t.file) {
+			continue
+		}
+		if o.endpoint.IgnoresRanges {
+			end = t.file.whole()
+		} else if chunk := o.line.chunk(s.k); end.Len() > chunk+s.k.MinChunk/2 {
+			end.From = end.To - chunk
+		}
+		if d := o.due(float64(end.Len())); best == nil || d < due {
+			best, bytes, due = o, end, d
+		}
+	}
+	return best, bytes, due
+}

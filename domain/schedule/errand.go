@@ -1,0 +1,116 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"aptriever/domain/pool"
+)
+
+// An errand is a request whose answer the scheduler does not judge: a release, a probe, an unlisted file.
+// It goes through the scheduler so that it shares the destination's one connection.
+type errand struct {
+	ErrandWanted
+	crew     *crew
+	line     *line
+	since    time.Time
+	transfer *transfer
+}
+
+func (w ErrandWanted) apply(s *Scheduler) {
+	e := &errand{ErrandWanted: w, crew: s.crew(w.Set), since: s.now}
+	e.line = s.line(w.Endpoint.Destination, s.slotFor(e))
+	e.line.waiting++
+	s.errands[w.Errand] = e
+	e.crew.errands = append(e.crew.errands, e)
+}
+
+// slotFor spares an errand the wait behind a sole origin's other answers, which may be long.
+func (s *Scheduler) slotFor(e *errand) int {
+	if !e.Set.Sole() {
+		return 0
+	}
+	best, least := 0, int64(-1)
+	for slot := range min(s.k.CrowdLines, e.crew.tuner.limit) {
+		l := s.lines[lineKey{e.Endpoint.Destination, slot}]
+		if l == nil || l.waiting == 0 && (len(l.pipeline) == 0 || !e.Alone && l.ready(s.now)) {
+			return slot
+		}
+		if load := int64(l.waiting + len(l.pipeline)); least < 0 || load < least {
+			best, least = slot, load
+		}
+		if slot+1 >= max(s.k.OriginLines, e.Crowd) {
+			break
+		}
+	}
+	return best
+}
+
+// runErrands sends the errands whose lines are ready, and fails those whose endpoints cannot be reached.
+func (s *Scheduler) runErrands(c *crew) {
+	for _, e := range slices.Clone(c.errands) {
+		l := e.line
+		switch {
+		case l.slot >= c.tuner.limit:
+			s.moveErrand(e)
+		case s.unreachable(e):
+			s.dropErrand(e, e.Endpoint.Trouble())
+		case l.ready(s.now) && (!e.Alone || len(l.pipeline) == 0):
+			s.sendErrand(e)
+		default:
+			s.connect(c, l, e.Endpoint)
+		}
+	}
+}
+
+// unreachable reports whether an errand has had its dials. Silence gets more than a refusal, as packets get lost.
+func (s *Scheduler) unreachable(e *errand) bool {
+	d, tries := e.Endpoint, 1
+	if d.DialFailure.Cause == pool.Silent && !e.Brief {
+		tries = s.k.Strikes
+	}
+	return d.DialFailures >= tries && !d.DialFailed.Before(e.since) || d.RestUntil.Sub(s.now) > s.k.Patience/4
+}
+
+func (s *Scheduler) moveErrand(e *errand) {
+	e.line.waiting--
+	s.release(e.line)
+	e.line = s.line(e.Endpoint.Destination, 0)
+	e.line.waiting++
+}
+
+func (s *Scheduler) sendErrand(e *errand) {
+	e.transfer = &transfer{crew: e.crew, endpoint: e.Endpoint, errand: e, alone: e.Alone}
+	s.start(e.transfer, e.line)
+	s.unqueue(e)
+	e.crew.sent++
+	s.do(SendErrand{Transfer: e.transfer.id, Slot: e.line.slot, Errand: e.Errand})
+}
+
+func (s *Scheduler) unqueue(e *errand) {
+	e.crew.errands = slices.DeleteFunc(e.crew.errands, func(other *errand) bool { return other == e })
+	e.line.waiting--
+	s.release(e.line)
+}
+
+func (s *Scheduler) dropErrand(e *errand, failure pool.Failure) {
+	s.unqueue(e)
+	delete(s.errands, e.Errand)
+	s.do(FailErrand{e.Errand, failure})
+}
+
+func (s *Scheduler) endErrand(e *errand) {
+	e.crew.sent--
+	delete(s.errands, e.Errand)
+}
+
+func (w ErrandWithdrawn) apply(s *Scheduler) {
+	reason := pool.Failf(pool.Withdrawn, "no longer wanted")
+	switch e := s.errands[w.Errand]; {
+	case e == nil:
+	case e.transfer == nil:
+		s.dropErrand(e, reason)
+	case e.transfer.line != nil:
+		s.hangUp(e.transfer.line, reason)
+	}
+}

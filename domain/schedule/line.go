@@ -1,0 +1,191 @@
+package schedule
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"aptriever/domain/pool"
+	"aptriever/domain/tuning"
+)
+
+// keptFor is how long an idle connection is taken to be open still. Servers close theirs after a few
+// seconds, but one that answered lately is alive, and dialling it again costs no more than using it.
+const keptFor = 30 * time.Second
+
+type lineKey struct {
+	destination *pool.Destination
+	slot        int
+}
+
+// A line is one connection and its pipeline. A destination has one, but for a sole origin's further slots.
+type line struct {
+	lineKey
+	users  int // seats and errands
+	listed bool
+
+	dial      *dial
+	connected bool
+	heard     time.Time // its last sign of life, or the request that ended an idle time
+
+	pipeline []*transfer
+	backlog  int64 // bytes asked for and not received
+	waiting  int   // errands that need the pipeline empty
+
+	pace    pace
+	delay   time.Duration // from a request into an empty pipeline to its answer, redirects included
+	gap     time.Duration // a recent long silence that ended well
+	stalls  int           // in a row
+	sampled time.Time
+}
+
+// line gives a line for one more user, who must release it.
+func (s *Scheduler) line(d *pool.Destination, slot int) *line {
+	key := lineKey{d, slot}
+	if s.lines[key] == nil {
+		s.lines[key] = &line{lineKey: key}
+	}
+	s.lines[key].users++
+	return s.lines[key]
+}
+
+func (s *Scheduler) release(l *line) {
+	if l.users--; l.users > 0 {
+		return
+	}
+	if l.dial != nil {
+		s.do(StopDial{l.dial.id})
+		l.dial = nil
+	}
+	delete(s.lines, l.lineKey)
+}
+
+// list has the line watched for silence.
+func (s *Scheduler) list(l *line) {
+	if !l.listed {
+		l.listed = true
+		s.busy = append(s.busy, l)
+	}
+}
+
+func (l *line) unlist() bool {
+	l.listed = l.dial != nil || len(l.pipeline) > 0
+	return !l.listed
+}
+
+func (l *line) up(now time.Time) bool {
+	return l.connected && (len(l.pipeline) > 0 || now.Sub(l.heard) < keptFor)
+}
+
+// ready reports whether a request may be sent now.
+func (l *line) ready(now time.Time) bool {
+	alone := len(l.pipeline) > 0 && (l.destination.Serial || l.pipeline[0].alone)
+	return l.up(now) && !alone && !now.Before(l.destination.RestUntil)
+}
+
+func (l *line) rtt() time.Duration {
+	return max(cmp.Or(l.destination.RTT, 100*time.Millisecond), 100*time.Microsecond)
+}
+
+// latency is what a new request waits for its first byte, at the least.
+func (l *line) latency() time.Duration { return max(l.rtt(), l.delay) }
+
+// window is how many bytes must be asked for to keep the path full.
+func (l *line) window(k *tuning.Constants) int64 {
+	rate, lead := l.pace.meter.rate(), l.latency().Seconds()
+	steady := lead*k.Window + k.Slack.Seconds()
+	if !l.pace.ramping && len(l.pipeline) > 0 {
+		return int64(rate * steady)
+	}
+	window := rate * (lead*k.RampWindow + k.Slack.Seconds())
+	if known := l.destination.Rate; known > 0 {
+		window = min(window, max(known, 1.5*rate)*steady)
+	}
+	return max(int64(window), k.MinWindow)
+}
+
+// chunk is the size of a request: a third of the window, so that topping up never leaves it far from full.
+func (l *line) chunk(k *tuning.Constants) int64 {
+	return min(max(l.window(k)/3, k.MinChunk), k.MaxChunk)
+}
+
+func (l *line) hasRoom(now time.Time, k *tuning.Constants) bool {
+	full := len(l.pipeline) >= k.MaxDepth || len(l.pipeline) > 0 && l.backlog >= l.window(k)
+	return l.ready(now) && l.waiting == 0 && !full
+}
+
+// An outlook is a line's near future, in seconds from now.
+type outlook struct {
+	forecast
+	start   float64 // when the bytes asked for begin or resume
+	latency float64
+	backlog float64
+}
+
+func (l *line) outlook(now time.Time, typical float64) outlook {
+	pace := l.pace
+	if len(l.pipeline) == 0 {
+		pace.restart(now, l.rtt())
+	}
+	o := outlook{
+		forecast: pace.forecast(l.rtt(), cmp.Or(l.destination.Rate, typical)),
+		latency:  l.latency().Seconds(),
+		backlog:  float64(l.backlog),
+	}
+	if len(l.pipeline) == 0 {
+		o.start = o.latency
+		return o
+	}
+	if head := l.pipeline[0]; !head.answered {
+		o.start = max(0, head.sent.Add(l.latency()).Sub(now).Seconds())
+	}
+	// The longer a line has been silent without a reason, the longer it is likely to stay so.
+	explained := 1.5*o.latency + 4*packet/o.rate + 0.01
+	o.start += 3 * max(0, now.Sub(l.heard).Seconds()-explained)
+	return o
+}
+
+// reach is when the first n bytes of the backlog will have come.
+func (o outlook) reach(n float64) float64 { return o.start + o.timeFor(n) }
+
+// due is when n more bytes would have come, if they were asked for now.
+func (o outlook) due(n float64) float64 {
+	all := o.reach(o.backlog + n)
+	return all + max(0, o.latency-o.reach(o.backlog))
+}
+
+// spare is how many more bytes it could deliver in that time.
+func (o outlook) spare(secs float64) float64 {
+	secs -= o.start + max(0, o.latency-o.reach(o.backlog))
+	return max(0, o.bytesIn(max(0, secs))-o.backlog)
+}
+
+func (l *line) push(now time.Time, t *transfer) {
+	if len(l.pipeline) == 0 {
+		l.pace.restart(now, l.rtt())
+		l.heard, l.sampled, t.first = now, now, true
+	}
+	l.pipeline = append(l.pipeline, t)
+	l.backlog += t.remaining().Len()
+}
+
+func (l *line) pull(t *transfer) {
+	i := slices.Index(l.pipeline, t)
+	l.pipeline = slices.Delete(l.pipeline, i, i+1)
+	l.backlog -= t.remaining().Len()
+}
+
+// alive notes a sign of life, and how long a silence it ended.
+func (l *line) alive(now time.Time) {
+	l.gap = max(now.Sub(l.heard), l.gap-l.gap/64)
+	l.heard, l.destination.Heard = now, now
+}
+
+// sample scores the destination now and then, once the line is past slow start.
+func (l *line) sample(now time.Time, k *tuning.Constants) {
+	past := !l.pace.ramping && l.pace.run >= k.SampleBytes || l.pace.run >= k.MaxChunk
+	if past && now.Sub(l.sampled) >= max(4*l.rtt(), 100*time.Millisecond) {
+		l.sampled = now
+		l.destination.Sampled(l.pace.meter.rate())
+	}
+}

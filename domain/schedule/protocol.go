@@ -1,0 +1,170 @@
+package schedule
+
+import (
+	"time"
+
+	"aptriever/domain/event"
+	"aptriever/domain/pool"
+	"aptriever/domain/span"
+)
+
+// The caller numbers files, errands and clients; the scheduler numbers lines and transfers.
+type (
+	FileID     uint64
+	ErrandID   uint64
+	ClientID   uint64
+	LineID     uint64
+	TransferID uint64
+)
+
+// Prefetch is the client of files that nobody waits for. They get what the others leave.
+const Prefetch ClientID = 0
+
+// An Event is something that happened.
+type Event interface{ apply(s *Scheduler) }
+
+// Wanted says that a client wants a listed file. Only the first for a file needs more than File, Client and Order.
+type Wanted struct {
+	File    FileID
+	Client  ClientID
+	Order   uint64 // the client will read its files in this order
+	Set     *pool.Set
+	Origin  *pool.Mirror // always among those tried
+	Size    int64
+	Arch    string   // "": it belongs to no one architecture
+	Changes bool     // other bytes under its name may be an older or newer file, and are no lie
+	Have    span.Set // from an earlier run
+}
+
+// Left says that a client is gone. Its files that nobody else wants are dropped, unless they are under way.
+type Left struct{ Client ClientID }
+
+// Abandoned says that a file cannot be written.
+type Abandoned struct {
+	File    FileID
+	Failure pool.Failure
+}
+
+// ErrandWanted asks for one request to one endpoint, whose answer is the caller's business.
+type ErrandWanted struct {
+	Errand   ErrandID
+	Set      *pool.Set
+	Endpoint *pool.Endpoint
+	Alone    bool // its answer cannot be checked
+	Brief    bool // one failed dial ends it
+	Crowd    int  // how many clients are connected
+}
+
+// ErrandWithdrawn says that an errand's answer is no longer wanted.
+type ErrandWithdrawn struct{ Errand ErrandID }
+
+// Dialed ends a Dial.
+type Dialed struct {
+	Line    LineID
+	RTT     time.Duration
+	Failure pool.Failure
+}
+
+// Answered says that a transfer's head has arrived, whatever its status.
+type Answered struct {
+	Transfer TransferID
+	Closing  bool // the server does not keep connections
+}
+
+// Received counts a transfer's next bytes. Kept are those of them that were the first to be written.
+type Received struct {
+	Transfer TransferID
+	Bytes    int64
+	Kept     span.Set
+}
+
+// Ended ends every Send and SendErrand, also one that was cancelled.
+type Ended struct {
+	Transfer TransferID
+	Failure  pool.Failure
+}
+
+// Checked ends a Check, with a checksum for each span that it named for this result.
+type Checked struct {
+	File  FileID
+	Right bool
+	Sums  []uint64
+}
+
+// Woke is the answer to Wake, and is also sent when a set's endpoints have changed.
+type Woke struct{}
+
+// A Command is something to do.
+type Command interface{ command() }
+
+// Dial connects a line.
+type Dial struct {
+	Line     LineID
+	Endpoint *pool.Endpoint
+	Slot     int
+}
+
+// StopDial gives up on a Dial. Its Dialed, if any, is ignored.
+type StopDial struct{ Line LineID }
+
+// Send asks for a range of a file.
+type Send struct {
+	Transfer TransferID
+	Endpoint *pool.Endpoint
+	Slot     int
+	File     FileID
+	Range    span.Span
+	Alone    bool
+}
+
+// SendErrand makes an errand's request.
+type SendErrand struct {
+	Transfer TransferID
+	Slot     int
+	Errand   ErrandID
+}
+
+// FailErrand ends an errand that was never sent.
+type FailErrand struct {
+	Errand  ErrandID
+	Failure pool.Failure
+}
+
+// Cancel withdraws a transfer, and with it its connection.
+type Cancel struct {
+	Transfer TransferID
+	Reason   pool.Failure
+}
+
+// Check compares a complete file with its digest.
+type Check struct {
+	File             FileID
+	IfWrong, IfRight []span.Span
+}
+
+// Discard forgets bytes of a file, so that they are written again.
+type Discard struct {
+	File  FileID
+	Spans span.Set
+}
+
+// Finish ends a file: verified, unless it has a Failure.
+type Finish struct {
+	File    FileID
+	Failure pool.Failure
+	Report  *event.Fill
+}
+
+// Wake asks for a Woke, in place of any asked for before.
+type Wake struct{ At time.Time }
+
+func (Dial) command()       {}
+func (StopDial) command()   {}
+func (Send) command()       {}
+func (SendErrand) command() {}
+func (FailErrand) command() {}
+func (Cancel) command()     {}
+func (Check) command()      {}
+func (Discard) command()    {}
+func (Finish) command()     {}
+func (Wake) command()       {}
