@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/netip"
 	"time"
+
+	"aptriever/domain/status"
 )
 
 // A Handler is the application, as the front sees it.
@@ -65,4 +67,10 @@ type Content struct {
 type Stream struct {
 	Body   io.ReadCloser // an error from it cuts the connection
 	Length int64         // -1: unknown
+}
+
+// A Monitor is the application, as its own pages see it.
+type Monitor interface {
+	// Status is cheap enough to be called several times a second.
+	Status(client netip.Addr) status.Snapshot
 }

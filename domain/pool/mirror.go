@@ -26,7 +26,7 @@ type Member struct {
 	URL       *url.URL // with no trailing slash
 	Source    Source
 	Reach     address.Reach
-	Country   string   // ISO code, in upper case
+	Location  Location
 	Bandwidth float64  // declared, in bytes a second
 	Only      []string // the architectures it is said to have; none: all
 	Not       []string // those it is said to lack
