@@ -70,12 +70,13 @@ const (
 // A Request is one answer to a client.
 type Request struct {
 	Common
-	Client    string `json:"client"`
-	UserAgent string `json:"user_agent,omitempty"`
-	Method    string `json:"method"`
-	Status    int    `json:"status"` // 0: the client left
-	Bytes     int64  `json:"bytes"`
-	Cache     Cache  `json:"cache,omitempty"`
+	Client     string `json:"client"`
+	UserAgent  string `json:"user_agent,omitempty"`
+	Method     string `json:"method"`
+	Status     int    `json:"status"` // 0: the client left
+	Bytes      int64  `json:"bytes"`
+	Cache      Cache  `json:"cache,omitempty"`
+	Prefetched bool   `json:"prefetched,omitempty"` // the first request for a file that was fetched ahead of it
 }
 
 // A Fill is the download of one file.
