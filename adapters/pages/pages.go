@@ -48,7 +48,7 @@ func serveIndex(w http.ResponseWriter, r *http.Request) {
 func snapshotHandler(monitor ports.Monitor) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		peer, _ := netip.ParseAddrPort(r.RemoteAddr) // without an address, only the client's own totals are missing
-		writeJSON(w, http.StatusOK, monitor.Status(peer.Addr().Unmap().WithZone("")))
+		writeJSON(w, http.StatusOK, monitor.Status(peer.Addr().Unmap()))
 	}
 }
 
