@@ -1,4 +1,4 @@
-// Package jsonl writes the wide events to a file, one JSON object a line, and rotates it.
+// Package jsonl keeps the wide events in rotated files, one JSON object a line, and reads them back.
 package jsonl
 
 import (
