@@ -18,7 +18,7 @@ var builtIn embed.FS
 const (
 	extension       = ".json"
 	defaultLimitSec = 180
-	maxMirrors      = 254 // they share a /24
+	maxMirrors      = 700 // with the services, they fill the three ranges set aside for documentation
 )
 
 // Names lists the built-in scenarios in alphabetical order.
@@ -41,7 +41,7 @@ func Load(name string) (*Scenario, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(s); err == nil {
-		err = s.validate()
+		err = s.complete()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("scenario %s: %w", name, err)
@@ -59,6 +59,21 @@ func read(name string) ([]byte, error) {
 	return builtIn.ReadFile(name + extension)
 }
 
+// complete checks a scenario as read, and draws the mirrors of its world.
+func (s *Scenario) complete() error {
+	if s.World == nil {
+		return s.validate()
+	}
+	if len(s.Mirrors) > 0 {
+		return errors.New("world and mirrors exclude each other")
+	}
+	if err := s.World.validate(); err != nil {
+		return fmt.Errorf("world: %w", err)
+	}
+	*s = *s.In(*s.World)
+	return s.validate()
+}
+
 func (s *Scenario) validate() error {
 	switch {
 	case len(s.Mirrors) == 0 || len(s.Mirrors) > maxMirrors:
@@ -67,6 +82,8 @@ func (s *Scenario) validate() error {
 		return fmt.Errorf("best is %d, which is no mirror's index", s.Best)
 	case s.LimitSec <= 0:
 		return errors.New("limit_sec must be positive")
+	case s.Work.Generated != Generated{} && (min(s.Work.Generated.Packages, s.Work.Generated.KB) < 1 || !s.Work.Lean):
+		return errors.New("generated work needs packages, kb and lean")
 	}
 	for i, m := range s.Mirrors {
 		if err := m.validate(); err != nil {
@@ -74,18 +91,6 @@ func (s *Scenario) validate() error {
 		}
 	}
 	return s.Link.validate()
-}
-
-func (l Link) validate() error {
-	switch {
-	case l.Mbit <= 0:
-		return errors.New("link: mbit must be positive")
-	case l.Loss < 0 || l.Loss >= 1:
-		return errors.New("link: loss must be at least 0 and below 1")
-	case min(l.Jitter, l.OutageEvery, l.OutageFor) < 0:
-		return errors.New("link: jitter, outage_every and outage_for must not be negative")
-	}
-	return nil
 }
 
 func (m Mirror) validate() error {
@@ -96,7 +101,7 @@ func (m Mirror) validate() error {
 		return errors.New("rtt, think and after_mb must not be negative")
 	case m.AfterMB > 0 && m.ThenMbit <= 0:
 		return errors.New("after_mb needs a positive then_mbit")
-	case !slices.Contains(faults, m.Fault):
+	case m.Host == "" && !slices.Contains(faults, m.Fault):
 		return fmt.Errorf("no fault %q", m.Fault)
 	}
 	return nil

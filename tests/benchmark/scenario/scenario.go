@@ -10,17 +10,9 @@ type Scenario struct {
 	Link     Link
 	Mirrors  []Mirror // the first is the one a stock apt is configured with
 	Best     int      // index of the best single mirror, in hindsight
+	World    *World   // if set, Mirrors and Best are drawn from it
 	Work     Work
 	LimitSec float64 `json:"limit_sec"` // one command's time limit; default 180
-}
-
-// A Link is the site's access link.
-type Link struct {
-	Mbit        float64
-	Loss        float64 // share of packets dropped, each way
-	Jitter      float64 // most milliseconds added to a packet's delay, each way; order is kept
-	OutageEvery float64 `json:"outage_every"` // seconds between dropouts
-	OutageFor   float64 `json:"outage_for"`   // seconds that each lasts
 }
 
 // A Mirror is one server and the path to it.
@@ -31,6 +23,15 @@ type Mirror struct {
 	Fault    Fault
 	AfterMB  float64 `json:"after_mb"`  // once it has sent this much ...
 	ThenMbit float64 `json:"then_mbit"` // ... its path narrows to this
+
+	// Only a World sets the rest.
+	Host     string   `json:"-"` // several mirrors may be the addresses of one host
+	Twin     string   `json:"-"` // an alias of Host, which the lists take for another mirror
+	IPv6     bool     `json:"-"` // besides IPv4
+	Trees    []string `json:"-"` // its top folders
+	Listed   bool     `json:"-"` // in the distributions' lists
+	Country  Country  `json:"-"`
+	Declared float64  `json:"-"` // the Mbit that a list claims for it
 }
 
 // A Fault is the way in which a mirror misbehaves.
@@ -48,8 +49,16 @@ const (
 	NoRanges Fault = "no-ranges" // ignores Range
 	Busy     Fault = "busy"      // answers 503 to every other request
 	OneShot  Fault = "one-shot"  // closes the connection after each answer
+
+	// Only a World has these.
+	Gone    Fault = "gone"    // its name does not exist
+	Lagging Fault = "lagging" // serves the releases of two days ago
+	Foreign Fault = "foreign" // has every architecture but amd64
+	Private Fault = "private" // its name leads to a private address
+	Lure    Fault = "lure"    // redirects to a private address
 )
 
+// faults are those that a file may name.
 var faults = []Fault{Healthy, Dead, Portal, Corrupt, Stall, Cut, Gaps, NoRanges, Busy, OneShot}
 
 // Work is what the client has installed and what it asks for.
@@ -60,6 +69,15 @@ type Work struct {
 	Install    []string // empty: full-upgrade
 	Recommends bool
 	Lean       bool // only bookworm/main's Packages, for very slow links
+
+	Generated Generated `json:",omitzero"` // in place of Debian's packages and all of the above but Lean
+}
+
+// Generated is a made-up repository, all of which the client installs.
+// It is for links on which Debian's index alone would take half an hour.
+type Generated struct {
+	Packages int
+	KB       int // the average size
 }
 
 // payloadShare is what a full Ethernet packet has left after IP, TCP and timestamps.
@@ -73,16 +91,7 @@ func (s *Scenario) Goodput() float64 {
 			mbit += m.Mbit
 		}
 	}
-	return min(mbit, s.Link.Mbit) * 1e6 / 8 * payloadShare
-}
-
-// Down reports whether the link is in a dropout, this long into a run.
-func (l Link) Down(elapsed time.Duration) bool {
-	if l.OutageEvery == 0 {
-		return false
-	}
-	up := Milliseconds(l.OutageEvery * 1000)
-	return elapsed%(up+Milliseconds(l.OutageFor*1000)) > up
+	return min(mbit, s.Link.Mbit*float64(max(s.Link.Providers, 1))) * 1e6 / 8 * payloadShare
 }
 
 // MbitAfter is the path's capacity once it has carried so many bytes.

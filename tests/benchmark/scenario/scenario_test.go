@@ -29,13 +29,15 @@ func TestUnknownNameListsTheKnownOnes(t *testing.T) {
 
 func TestBadFilesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"lnk": {}}`:                                                   `unknown field "lnk"`,
-		`{"link": {"mbit": 1}}`:                                         "1 to 254 mirrors",
-		`{"mirrors": [{"mbit": 1}]}`:                                    "link: mbit",
-		`{"mirrors": [{"mbit": 1}], "best": 1}`:                         "best is 1",
-		`{"mirrors": [{"mbit": 1, "fault": "sulks"}]}`:                  `no fault "sulks"`,
-		`{"mirrors": [{"mbit": 1, "after_mb": 5}]}`:                     "then_mbit",
-		`{"mirrors": [{"mbit": 1}], "link": {"mbit": 1, "jitter": -1}}`: "jitter",
+		`{"lnk": {}}`:                                                             `unknown field "lnk"`,
+		`{"link": {"mbit": 1}}`:                                                   "1 to 700 mirrors",
+		`{"mirrors": [{"mbit": 1}]}`:                                              "link: mbit",
+		`{"mirrors": [{"mbit": 1}], "best": 1}`:                                   "best is 1",
+		`{"mirrors": [{"mbit": 1, "fault": "sulks"}]}`:                            `no fault "sulks"`,
+		`{"mirrors": [{"mbit": 1, "after_mb": 5}]}`:                               "then_mbit",
+		`{"mirrors": [{"mbit": 1}], "link": {"mbit": 1, "jitter": -1}}`:           "jitter",
+		`{"world": {"mirrors": 50, "site": "XX"}}`:                                `no country "XX"`,
+		`{"mirrors": [{"mbit": 1}], "link": {"mbit": 1, "changes": [{"at": 5}]}}`: "changes[0]: mbit",
 	} {
 		file := filepath.Join(t.TempDir(), "bad.json")
 		if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
@@ -62,6 +64,20 @@ func TestDropoutsRecur(t *testing.T) {
 	for second, want := range map[int]bool{0: false, 39: false, 41: true, 54: true, 56: false, 96: true} {
 		if got := link.Down(time.Duration(second) * time.Second); got != want {
 			t.Errorf("at %d s: down is %t", second, got)
+		}
+	}
+}
+
+func TestLinkFollowsItsChangesAndCuts(t *testing.T) {
+	link := Link{
+		Quality: Quality{Mbit: 100},
+		Changes: []Change{{At: 5, Quality: Quality{Mbit: 2}}, {At: 20, Quality: Quality{Mbit: 50}}},
+		Cuts:    []Outage{{At: 10, For: 5}},
+	}
+	for second, want := range map[int]float64{0: 100, 5: 2, 12: 2, 19: 2, 20: 50, 900: 50} {
+		elapsed := time.Duration(second) * time.Second
+		if got := link.At(elapsed).Mbit; got != want || link.Down(elapsed) != (second == 12) {
+			t.Errorf("at %d s: %v Mbit, down is %t", second, got, link.Down(elapsed))
 		}
 	}
 }
