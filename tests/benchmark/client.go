@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"aptriever/tests/benchmark/scenario"
+	"aptriever/tests/world"
 )
 
 // A client is one machine's apt with stock download settings, confined to a folder.
@@ -55,7 +56,7 @@ func sourcesList(uri string, w scenario.Work) string {
 	}
 	var list strings.Builder
 	for _, suite := range suites {
-		fmt.Fprintf(&list, "deb [signed-by=%s] %s %s %s\n", keyring, uri, suite, strings.Join(components, " "))
+		fmt.Fprintf(&list, "deb [signed-by=%s] %s %s %s\n", world.DebianKeyring, uri, suite, strings.Join(components, " "))
 	}
 	return list.String()
 }

@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
+
+	"aptriever/tests/world"
 )
 
 // The contenders.
@@ -18,11 +21,16 @@ const (
 	aria2Wide      = "aria2-wide"      // the same with 32 files at once
 	aptriever      = "aptriever"       // as the client's mirror
 	aptrieverProxy = "aptriever-proxy" // as the client's proxy
+	aptrieverZero  = "aptriever-zero"  // as the client's proxy, with no configuration
+	aptrieverRun   = "aptriever-run"   // around each command, with no configuration
 )
 
-var contenderNames = []string{local, stock, best, mirrorlist, acng, nginx, aria2, aria2Wide, aptriever, aptrieverProxy}
+var (
+	contenderNames = []string{local, stock, best, mirrorlist, acng, nginx, aria2, aria2Wide, aptriever, aptrieverProxy}
+	worldOnlyNames = []string{aptrieverZero, aptrieverRun} // they have to find their mirrors
+)
 
-func isAptriever(name string) bool { return name == aptriever || name == aptrieverProxy }
+func isAptriever(name string) bool { return strings.HasPrefix(name, aptriever) }
 func isPeer(name string) bool      { return name != local && !isAptriever(name) }
 
 const (
@@ -39,25 +47,26 @@ type contender struct {
 	aptConf    string            // more apt configuration
 	files      map[string]string // to write in dir; "@" in their text stands for dir
 	daemon     []string          // a command that listens on daemonAddress
-	env        []string          // more environment for the daemon
+	wrapper    []string          // a command that runs each of the client's
+	env        []string          // more environment for either
 	caches     bool              // a second machine's run is worth timing
 	aria2Flags string            // if set, aria2 downloads the packages instead of apt
 }
 
-// contender describes one of contenderNames.
+// contender describes one of contenderNames or worldOnlyNames.
 func (b *bench) contender(name, dir string) contender {
-	c := contender{name: name, dir: dir, uri: mirrorURL(b.scenario.Best), files: map[string]string{}}
+	c := contender{name: name, dir: dir, uri: mirrorURL(b.scenario, b.scenario.Best), files: map[string]string{}}
 	switch name {
 	case local:
-		c.runNginx("", "root "+b.opts.corpus.home+";")
+		c.runNginx("", "root "+b.corpus.home+";")
 	case stock:
-		c.uri = mirrorURL(0)
+		c.uri = mirrorURL(b.scenario, 0)
 	case mirrorlist:
 		c.uri = "mirror+file:" + c.file("mirrors.txt", strings.Join(mirrorURLs(b.scenario), "\n")+"\n")
 	case acng:
 		c.runAptCacherNG()
 	case nginx:
-		c.runNginxCache(mirrorHost(b.scenario.Best))
+		c.runNginxCache(world.Host(b.scenario, b.scenario.Best))
 	case aria2:
 		c.aria2Flags = "-j5 -x10 -s8 -k1M"
 	case aria2Wide:
@@ -66,15 +75,25 @@ func (b *bench) contender(name, dir string) contender {
 		c.runAptriever(b.opts, mirrorURLs(b.scenario))
 	case aptrieverProxy:
 		c.runAptriever(b.opts, mirrorURLs(b.scenario))
-		c.uri, c.aptConf = mirrorURL(0), proxyConf
+		c.uri, c.aptConf = mirrorURLs(b.scenario)[0], proxyConf
+	case aptrieverZero:
+		c.uri, c.aptConf = mirrorURL(b.scenario, 0), proxyConf
+		c.runUnconfigured(b.opts)
+	case aptrieverRun:
+		c.uri = mirrorURL(b.scenario, 0)
+		c.wrapUnconfigured(b.opts)
 	}
 	return c
 }
 
+func (c *contender) emptyCache() error { return os.RemoveAll(c.path("cache")) }
+
+func (c *contender) path(name string) string { return filepath.Join(c.dir, name) }
+
 // file adds a file to the contender's folder and gives its path.
 func (c *contender) file(name, text string) string {
 	c.files[name] = text
-	return filepath.Join(c.dir, name)
+	return c.path(name)
 }
 
 const nginxConf = `daemon off; user root; worker_processes auto; pid @/pid; events {}
@@ -114,9 +133,21 @@ keyring = %q
 `
 
 func (c *contender) runAptriever(opts *options, mirrors []string) {
-	conf := fmt.Sprintf(aptrieverConf, daemonAddress, opts.toml, strings.Join(mirrors, `", "`), keyring)
+	conf := fmt.Sprintf(aptrieverConf, daemonAddress, opts.toml, strings.Join(mirrors, `", "`), world.DebianKeyring)
 	c.uri, c.caches, c.env = daemonURI, true, opts.env
 	c.daemon = []string{opts.bin, "serve", "--config", c.file("aptriever.toml", conf)}
+}
+
+func (c *contender) runUnconfigured(opts *options) {
+	c.caches, c.env = true, opts.env
+	c.daemon = []string{opts.bin, "serve", "--listen", daemonAddress,
+		"--cache-dir", c.path("cache"), "--state-dir", c.path("state"), "--events-path", c.path("events.jsonl")}
+}
+
+func (c *contender) wrapUnconfigured(opts *options) {
+	c.caches, c.wrapper = true, []string{opts.bin, "run", "--"}
+	c.env = append([]string{"APTRIEVER_CACHE_DIR=" + c.path("cache"), "APTRIEVER_STATE_DIR=" + c.path("state"),
+		"APTRIEVER_EVENTS_PATH=" + c.path("events.jsonl")}, opts.env...)
 }
 
 // downloadCommand gives the command that gets the job's packages into apt's cache.
@@ -138,7 +169,7 @@ func (b *bench) downloadCommand(c contender, apt client) ([]string, error) {
 func (b *bench) writeAria2List(path string) error {
 	var list strings.Builder
 	for _, d := range b.job.Debs {
-		sum, err := b.opts.corpus.sum(d.Path)
+		sum, err := b.corpus.sum(d.Path)
 		if err != nil {
 			return err
 		}

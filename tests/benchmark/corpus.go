@@ -15,8 +15,6 @@ import (
 	"strings"
 )
 
-const keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
-
 var (
 	corpusSuites     = []string{"bookworm", "bookworm-updates"}
 	corpusComponents = []string{"main", "contrib", "non-free-firmware"}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -23,7 +25,10 @@ type daemon struct {
 }
 
 // startDaemon writes the contender's files and returns once its daemon, if any, listens.
-func startDaemon(ctx context.Context, n *network, c contender) (daemon, error) {
+func startDaemon(ctx context.Context, c contender) (daemon, error) {
+	if err := os.MkdirAll(c.dir, 0o755); err != nil {
+		return daemon{}, err
+	}
 	for name, text := range c.files {
 		if err := writeFile(filepath.Join(c.dir, name), strings.ReplaceAll(text, "@", c.dir)); err != nil {
 			return daemon{}, err
@@ -33,11 +38,11 @@ func startDaemon(ctx context.Context, n *network, c contender) (daemon, error) {
 		return daemon{}, nil
 	}
 	logPath := filepath.Join(c.dir, "daemon.log")
-	d, err := launch(ctx, n, c, logPath)
+	d, err := launch(ctx, c, logPath)
 	if err != nil {
 		return daemon{}, fmt.Errorf("start %s: %w", c.daemon[0], err)
 	}
-	if err := awaitListener(ctx, n); err != nil {
+	if err := awaitListener(ctx); err != nil {
 		d.stop()
 		logged, _ := os.ReadFile(logPath) // only to explain the error
 		return daemon{}, fmt.Errorf("start %s: %w\n%s", c.daemon[0], err, tail(logged, 2000))
@@ -45,14 +50,14 @@ func startDaemon(ctx context.Context, n *network, c contender) (daemon, error) {
 	return d, nil
 }
 
-func launch(ctx context.Context, n *network, c contender, logPath string) (daemon, error) {
-	logFile, err := os.Create(logPath)
+func launch(ctx context.Context, c contender, logPath string) (daemon, error) {
+	logFile, err := os.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
 		return daemon{}, err
 	}
 	defer logFile.Close()
 	ctx, kill := context.WithCancel(ctx)
-	cmd := n.command(ctx, c.daemon...)
+	cmd := command(ctx, c.daemon...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, logFile, logFile
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir}, c.env...)
 	if err := cmd.Start(); err != nil {
@@ -63,9 +68,9 @@ func launch(ctx context.Context, n *network, c contender, logPath string) (daemo
 }
 
 // awaitListener asks the kernel, because a trial connection could warm the daemon up.
-func awaitListener(ctx context.Context, n *network) error {
+func awaitListener(ctx context.Context) error {
 	for range listenTries {
-		sockets, err := output(n.command(ctx, "ss", "-Hltn", "sport", "=", ":"+daemonPort))
+		sockets, err := output(command(ctx, "ss", "-Hltn", "sport", "=", ":"+daemonPort))
 		if err != nil || sockets != "" {
 			return err
 		}
@@ -80,18 +85,20 @@ func (d daemon) stop() (cpu, rss float64) {
 		return 0, 0
 	}
 	defer d.kill()
-	rss = peakMiB(d.cmd.Process.Pid)
+	rss = d.mebibytes("VmHWM")
 	_ = d.cmd.Process.Signal(os.Interrupt) // it may have crashed, which the timings show
 	defer time.AfterFunc(stopGrace, d.kill).Stop()
 	_ = d.cmd.Wait() // peers exit as they please on SIGINT
 	return (d.cmd.ProcessState.UserTime() + d.cmd.ProcessState.SystemTime()).Seconds(), rss
 }
 
-// peakMiB gives 0 for a process that has ended. It reads /proc because rusage would
-// count the memory of this process, which the child shared until its exec.
-func peakMiB(pid int) float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+func (d daemon) startSweep() error { return d.cmd.Process.Signal(unix.SIGUSR1) }
+
+// mebibytes gives a field of the daemon's memory, or 0 if it has ended. It reads /proc because
+// rusage would count the memory of this process, which the child shared until its exec.
+func (d daemon) mebibytes(field string) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid))
+	_, rest, _ := strings.Cut(string(status), field+":")
 	var kib float64
 	_, _ = fmt.Sscan(rest, &kib)
 	return kib / 1024

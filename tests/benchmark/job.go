@@ -39,6 +39,9 @@ func (j *job) bytes() (sum int64) {
 
 // prepare resolves the work and fetches whatever of it the corpus lacks.
 func (c *corpus) prepare(ctx context.Context, w scenario.Work) (*job, error) {
+	if isGenerated(w) {
+		return generatedJob(w.Generated), nil
+	}
 	if err := c.prepareIndexes(ctx); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,10 @@
 // own apt into $LAB_HOME (default /var/tmp/aptlab).
 //
 //	go run ./tests/benchmark -bin ./aptriever -n 3 -only local,best,aptriever small far
+//
+// A scenario with a world gives the figures of zero configuration instead, each beside its baseline.
+//
+//	go run ./tests/benchmark -bin ./aptriever -trials first,restart world
 package main
 
 import (
@@ -19,6 +23,8 @@ import (
 	"os/signal"
 
 	"golang.org/x/sys/unix"
+
+	"aptriever/tests/world"
 )
 
 func main() {
@@ -41,7 +47,7 @@ func main() {
 func run(opts *options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, unix.SIGTERM)
 	defer stop()
-	if dir, isolated := isolatedDir(); isolated {
+	if dir, isolated := world.Isolated(); isolated {
 		return workIsolated(ctx, opts, dir)
 	}
 	if os.Geteuid() != 0 {
@@ -75,14 +81,14 @@ func runOrders(ctx context.Context, opts *options, orders []order) (err error) {
 	}
 	for i, o := range orders {
 		s := opts.scenarios[i]
-		results, err := runIsolated(ctx, opts, o)
+		out, err := runIsolated(ctx, opts, o)
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 		if opts.script != "" {
 			continue
 		}
-		reports = append(reports, newReport(s, o.Job, results))
+		reports = append(reports, newReport(s, o.Job, out))
 		if err := reports[i].print(opts); err != nil {
 			return err
 		}

@@ -9,12 +9,33 @@ import (
 
 // markdown gives the tables for the documentation.
 func markdown(reports []report) string {
+	var races []report
+	var figures string
+	for _, r := range reports {
+		if r.Figures == nil {
+			races = append(races, r)
+		} else {
+			figures += fmt.Sprintf("\n### Figures of `%s`\n\n%s", r.Scenario, figureTable(r.Figures))
+		}
+	}
+	return raceTables(races) + figures
+}
+
+func figureTable(figures []figure) string {
+	table := header(figureColumns...)
+	for _, f := range figures {
+		table += row(f.cells()...)
+	}
+	return table
+}
+
+func raceTables(reports []report) string {
 	if len(reports) == 0 {
 		return ""
 	}
 	var out strings.Builder
 	out.WriteString("### Fetch seconds\n\n" + fetchTable(reports))
-	for _, name := range []string{aptriever, aptrieverProxy} {
+	for _, name := range []string{aptriever, aptrieverProxy, aptrieverZero, aptrieverRun} {
 		if reports[0].result(name).Runs > 0 {
 			fmt.Fprintf(&out, "\n### Ratios of `%s`\n\n%s", name, ratioTable(reports, name))
 		}

@@ -21,6 +21,7 @@ const defaultCorpus = "/var/tmp/aptlab"
 type options struct {
 	scenarios  []*scenario.Scenario
 	contenders []string
+	trials     []string // in a world; none: the contenders race there too
 	corpus     *corpus
 	runs       int
 	script     string
@@ -34,7 +35,9 @@ type options struct {
 func parseOptions(args []string, usage io.Writer) (*options, error) {
 	o := &options{}
 	flags := o.flags(usage)
-	only := flags.String("only", strings.Join(contenderNames, ","), "the contenders, separated by commas")
+	only := flags.String("only", "", "the contenders, separated by commas; by default "+strings.Join(contenderNames, ",")+
+		"\nA world also has "+strings.Join(worldOnlyNames, ",")+", and with this flag races them instead of running trials")
+	trials := flags.String("trials", strings.Join(trialNames(), ","), "the trials that give a world's figures, separated by commas")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
@@ -47,7 +50,11 @@ func parseOptions(args []string, usage io.Writer) (*options, error) {
 	case o.json && o.markdown:
 		return nil, errors.New("-json and -markdown exclude each other")
 	}
-	return o, errors.Join(o.loadScenarios(flags.Args()), o.chooseContenders(*only), o.resolvePaths())
+	err := errors.Join(o.loadScenarios(flags.Args()), o.chooseContenders(cmp.Or(*only, strings.Join(contenderNames, ","))))
+	if *only == "" && o.bin != "" {
+		err = errors.Join(err, o.chooseTrials(*trials))
+	}
+	return o, errors.Join(err, o.resolvePaths())
 }
 
 func (o *options) flags(usage io.Writer) *flag.FlagSet {
@@ -90,9 +97,13 @@ func (o *options) loadScenarios(names []string) error {
 }
 
 func (o *options) chooseContenders(only string) error {
+	known := contenderNames
+	if !slices.ContainsFunc(o.scenarios, func(s *scenario.Scenario) bool { return s.World == nil }) {
+		known = slices.Concat(known, worldOnlyNames)
+	}
 	for name := range strings.SplitSeq(only, ",") {
-		if !slices.Contains(contenderNames, name) {
-			return fmt.Errorf("no contender %q: there are %s", name, strings.Join(contenderNames, ", "))
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("no contender %q: these scenarios have %s", name, strings.Join(known, ", "))
 		}
 		if (o.bin != "" || !isAptriever(name)) && !slices.Contains(o.contenders, name) {
 			o.contenders = append(o.contenders, name)
@@ -100,6 +111,16 @@ func (o *options) chooseContenders(only string) error {
 	}
 	if len(o.contenders) == 0 {
 		return errors.New("aptriever needs -bin")
+	}
+	return nil
+}
+
+func (o *options) chooseTrials(names string) error {
+	o.trials = strings.Split(names, ",")
+	for _, name := range o.trials {
+		if !slices.Contains(trialNames(), name) {
+			return fmt.Errorf("no trial %q: there are %s", name, strings.Join(trialNames(), ", "))
+		}
 	}
 	return nil
 }

@@ -14,17 +14,17 @@ import (
 
 // A report is one scenario's results.
 type report struct {
-	Scenario string   `json:"scenario"`
-	About    string   `json:"about"`
-	Files    int      `json:"files"`
-	MB       float64  `json:"mb"`
-	Wire     float64  `json:"wire"` // seconds that the link and the honest mirrors need for the packages
-	Results  []result `json:"results"`
+	Scenario string  `json:"scenario"`
+	About    string  `json:"about"`
+	Files    int     `json:"files"`
+	MB       float64 `json:"mb"`
+	Wire     float64 `json:"wire"` // seconds that the link and the honest mirrors need for the packages
+	outcome
 }
 
-func newReport(s *scenario.Scenario, j *job, results []result) report {
+func newReport(s *scenario.Scenario, j *job, out outcome) report {
 	size := float64(j.bytes())
-	return report{Scenario: s.Name, About: s.About, Files: len(j.Debs), MB: size / 1e6, Wire: size / s.Goodput(), Results: results}
+	return report{Scenario: s.Name, About: s.About, Files: len(j.Debs), MB: size / 1e6, Wire: size / s.Goodput(), outcome: out}
 }
 
 func (r report) print(opts *options) error {
@@ -44,6 +44,23 @@ func printText(text string) error {
 
 func (r report) writeText(w io.Writer) error {
 	fmt.Fprintf(w, "%s: %s\n%d packages, %.1f MB: %.2f s on the wire at best\n", r.Scenario, r.About, r.Files, r.MB, r.Wire)
+	if r.Figures != nil {
+		return r.writeFigures(w)
+	}
+	return r.writeResults(w)
+}
+
+func (r report) writeFigures(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.Join(figureColumns, "\t"))
+	for _, f := range r.Figures {
+		fmt.Fprintln(table, strings.Join(f.cells(), "\t"))
+	}
+	fmt.Fprintln(table)
+	return table.Flush()
+}
+
+func (r report) writeResults(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "\t%s\t\n", strings.Join(resultColumns, "\t"))
 	for _, result := range r.Results {

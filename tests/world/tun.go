@@ -1,14 +1,23 @@
-package main
+package world
 
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"aptriever/tests/benchmark/scenario"
 )
 
 // vnetHeader is the size of the virtio header before each packet, which describes its offload.
 const vnetHeader = 10
+
+// canOffload is false for a link that is ever slow or lossy, as an offloaded packet is queued and lost as a whole.
+func canOffload(link scenario.Link) bool {
+	coarse := func(q scenario.Quality) bool { return q.Mbit > 50 && q.Loss == 0 }
+	return coarse(link.Quality) && !slices.ContainsFunc(link.Changes, func(c scenario.Change) bool { return !coarse(c.Quality) })
+}
 
 // openTun creates a network interface whose packets this process carries. With offload
 // the kernel hands over up to 64 KiB at a time, without which two cores cannot carry a gigabit.
@@ -34,5 +43,5 @@ func configureTun(fd int, name string, offload bool) error {
 	if err := unix.IoctlIfreq(fd, unix.TUNSETIFF, request); err != nil || !offload {
 		return err
 	}
-	return unix.IoctlSetInt(fd, unix.TUNSETOFFLOAD, unix.TUN_F_CSUM|unix.TUN_F_TSO4)
+	return unix.IoctlSetInt(fd, unix.TUNSETOFFLOAD, unix.TUN_F_CSUM|unix.TUN_F_TSO4|unix.TUN_F_TSO6)
 }

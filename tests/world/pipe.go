@@ -1,4 +1,4 @@
-package main
+package world
 
 import (
 	"math/rand/v2"
@@ -34,10 +34,7 @@ type lane struct{ last time.Time }
 // delay holds a packet back by up to jitter, but never lets it overtake: TCP would take
 // that for loss, and real jitter comes from queues, which keep order.
 func (l *lane) delay(due time.Time, jitter time.Duration) time.Time {
-	if jitter == 0 {
-		return due
-	}
-	if due = due.Add(rand.N(jitter)); due.After(l.last) {
+	if due = due.Add(rand.N(jitter + 1)); due.After(l.last) {
 		l.last = due
 	}
 	return l.last

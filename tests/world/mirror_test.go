@@ -1,19 +1,20 @@
-package main
+package world
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"aptriever/tests/benchmark/scenario"
 )
 
 func TestFaults(t *testing.T) {
-	c := newCorpus(t.TempDir())
-	if err := writeFile(c.file("a.deb"), strings.Repeat("x", 200_000)); err != nil {
+	w := &World{Archive: &Archive{dir: t.TempDir()}}
+	if err := writeFile(filepath.Join(w.Root(), "debian/a.deb"), bytes.Repeat([]byte("x"), 200_000)); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []struct {
@@ -28,7 +29,7 @@ func TestFaults(t *testing.T) {
 		{fault: scenario.Corrupt, status: 206, length: 198_000, wrong: []int{64_536, 130_072, 195_608}},
 		{fault: scenario.Cut, status: 206, length: 96 << 10, broken: true},
 	} {
-		status, body, err := getFrom2000(t, &mirror{Mirror: scenario.Mirror{Fault: want.fault}, corpus: c})
+		status, body, err := getFrom2000(t, w, scenario.Mirror{Fault: want.fault, Trees: []string{scenario.Debian}})
 		var wrong []int
 		for i, b := range body {
 			if b != 'x' {
@@ -41,9 +42,9 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func getFrom2000(t *testing.T, m *mirror) (status int, body []byte, err error) {
+func getFrom2000(t *testing.T, w *World, m scenario.Mirror) (status int, body []byte, err error) {
 	t.Helper()
-	server := httptest.NewServer(m)
+	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { w.answer(&host{Mirror: m}, rw, r) }))
 	defer server.Close()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/debian/a.deb", nil)
 	if err != nil {

@@ -1,4 +1,4 @@
-package main
+package world
 
 import (
 	"hash/crc32"
@@ -24,13 +24,19 @@ func intercept(fault scenario.Fault, w http.ResponseWriter, r *http.Request, nam
 	switch {
 	case fault == scenario.Portal:
 		w.Header().Set("Content-Type", "text/html")
-		_, _ = io.WriteString(w, "<html><body>This domain is for sale.</body></html>\n")
+		_, _ = io.WriteString(w, "<html><body><form method=post>Log in to go on: <input name=password></form></body></html>\n")
 		return true
 	case fault == scenario.Busy && nth%2 == 0:
 		http.Error(w, "busy", http.StatusServiceUnavailable)
 		return true
 	case fault == scenario.Gaps && isDeb(name) && crc32.ChecksumIEEE([]byte(name))%3 == 0:
 		http.NotFound(w, r)
+		return true
+	case fault == scenario.Foreign && strings.Contains(name, "amd64"):
+		http.NotFound(w, r)
+		return true
+	case fault == scenario.Lure:
+		http.Redirect(w, r, "http://"+literalBait+name, http.StatusFound)
 		return true
 	case fault == scenario.NoRanges:
 		r.Header.Del("Range")

@@ -1,4 +1,4 @@
-package main
+package world
 
 import (
 	"testing"
@@ -44,7 +44,7 @@ func TestJitterIsBoundedAndKeepsOrder(t *testing.T) {
 
 func TestOffloadedPacketCountsEverySegmentsHeaders(t *testing.T) {
 	for payload, want := range map[int]float64{0: 52, 1448: 1500, 1449: 1553, 10 * 1448: 15000} {
-		p := packet{data: make([]byte, vnetHeader+headerBytes+payload)}
+		p := packet{data: make([]byte, vnetHeader+ipv4Header+tcpHeader+payload)}
 		if got := p.size(); got != want {
 			t.Errorf("%d bytes of payload: got %v, want %v", payload, got, want)
 		}
