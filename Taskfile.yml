@@ -29,6 +29,11 @@ tasks:
     cmds:
       - .ci/tool wire gen ./cmd/aptriever
 
+  keyrings:
+    desc: Refresh the shipped Debian and Ubuntu keyrings (needs apt; takes MIRROR=URL and SUITE=NAME)
+    cmds:
+      - adapters/keyrings/refresh.sh {{.MIRROR | default "http://ftp.debian.org/debian" | q}} {{.SUITE | default "stable" | q}}
+
   benchmark:
     desc: Time real apt through aptriever and its peers (needs root; flags and scenarios go after --)
     deps: [build]
