@@ -50,6 +50,7 @@ func (s *study) idle(ctx context.Context) []figure {
 	c := s.enter(aptrieverZero, "zero")
 	var early, late world.Traffic
 	memory := figure{What: "idle memory", Value: failed, Unit: "MiB", Limit: 40}
+	s.settle(ctx) // the last trial's connections may still be closing
 	s.during(ctx, c, func(d daemon) {
 		early = s.watch(startWatch)
 		worked := s.work(ctx, c, (*machine).updateAndFetch).fetch != failed

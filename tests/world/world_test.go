@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aptriever/tests/benchmark/scenario"
 	"aptriever/tests/rig"
@@ -48,6 +49,41 @@ func TestTwinsAreAliases(t *testing.T) {
 	m := mirrors[slices.IndexFunc(mirrors, func(m scenario.Mirror) bool { return m.Twin != "" })]
 	if got, err := net.LookupCNAME(m.Twin); got != m.Host+"." {
 		t.Errorf("%s is an alias of %q, %v", m.Twin, got, err)
+	}
+}
+
+func TestLaggardsKeepThePreviousRelease(t *testing.T) {
+	if !isolate(t, nil) {
+		return
+	}
+	mirrors := newSite(t, 0.1, world.Options{}).scenario.Mirrors
+	laggard := mirrors[slices.IndexFunc(mirrors, func(m scenario.Mirror) bool { return m.Fault == scenario.Lagging })]
+	date := func(host string) time.Time {
+		_, rest, _ := strings.Cut(get(t, "http://"+host+"/debian/dists/trixie/InRelease"), "\nDate: ")
+		field, _, _ := strings.Cut(rest, "\n")
+		parsed, err := time.Parse(time.RFC1123, field)
+		must(t, err)
+		return parsed
+	}
+	if lag := date("ftp.debian.org").Sub(date(laggard.Host)); lag.Round(time.Hour) != world.Lag {
+		t.Errorf("%s is %v behind", laggard.Host, lag)
+	}
+}
+
+func TestMetadataNeedsAToken(t *testing.T) {
+	if !isolate(t, nil) {
+		return
+	}
+	s := newSite(t, 0, world.Options{EC2: true})
+	for _, base := range []string{"http://169.254.169.254/latest/", "http://[fd00:ec2::254]/latest/"} {
+		region := base + "meta-data/placement/region"
+		token, err := io.ReadAll(rig.Open(t, http.MethodPut, base+"api/token", "X-aws-ec2-metadata-token-ttl-seconds: 60").Body)
+		must(t, err)
+		rig.Get(t, region).Expect(http.StatusUnauthorized, nil)
+		rig.Get(t, region, "X-aws-ec2-metadata-token: "+string(token)).Expect(http.StatusOK, []byte(scenario.EC2Region))
+	}
+	if s.Trapped() > 0 {
+		t.Error("an instance's own metadata counts as a trap")
 	}
 }
 
