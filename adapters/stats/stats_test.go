@@ -132,3 +132,20 @@ func TestMemoryIsBounded(t *testing.T) {
 		t.Errorf("kept %d mirrors and %d rules, of %d fills", len(tally.mirrors.entries), len(tally.rules.entries), report.Racing.Fills)
 	}
 }
+
+func TestParseSince(t *testing.T) {
+	now := morning.In(time.FixedZone("", 2*3600))
+	for text, ago := range map[string]time.Duration{
+		"1h30m": 90 * time.Minute, "7d": 7 * 24 * time.Hour,
+		"2026-03-01": 11 * time.Hour, "2026-03-01 10:00": time.Hour, "2026-03-01T07:00:00Z": 2 * time.Hour,
+	} {
+		if got, err := ParseSince(text, now); err != nil || now.Sub(got) != ago {
+			t.Errorf("%s: got %v: %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "7", "-1h", "01/03/2026"} {
+		if got, err := ParseSince(text, now); err == nil {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}

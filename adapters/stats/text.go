@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+const minuteLayout = "2006-01-02 15:04"
+
 // Text gives the report as one screen, with its times in zone.
 func (r Report) Text(zone *time.Location) string {
 	var text strings.Builder
@@ -26,10 +28,9 @@ func (r Report) Text(zone *time.Location) string {
 }
 
 func (r Report) heading(zone *time.Location) string {
-	const minute = "2006-01-02 15:04"
 	heading := "No events"
 	if r.Events > 0 {
-		heading = fmt.Sprintf("%s, %s to %s", counted(r.Events, "event"), r.From.In(zone).Format(minute), r.To.In(zone).Format(minute))
+		heading = fmt.Sprintf("%s, %s to %s", counted(r.Events, "event"), r.From.In(zone).Format(minuteLayout), r.To.In(zone).Format(minuteLayout))
 	}
 	if r.Skipped > 0 {
 		heading += fmt.Sprintf(" (%s skipped)", counted(int64(r.Skipped), "damaged line"))
