@@ -56,7 +56,7 @@ type Answer struct {
 
 // Content is a file. The front applies HEAD, Range and the conditional headers, and closes Body.
 type Content struct {
-	Body     io.ReadSeekCloser // Read may wait for a fill; an error from it cuts the connection
+	Body     io.ReadSeekCloser // Read may wait for a fill until Await's ctx ends; an error cuts the connection
 	Size     int64
 	Modified time.Time // If-Modified-Since and If-Range match only exactly this time
 	ETag     string    // with its quotes

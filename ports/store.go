@@ -2,8 +2,10 @@ package ports
 
 import (
 	"io"
+	"time"
 
 	"aptriever/domain/digest"
+	"aptriever/domain/space"
 	"aptriever/domain/span"
 )
 
@@ -19,13 +21,30 @@ type Key struct {
 // the next one. It comes back from Resume as a draft with every byte, to be checked again.
 type Store interface {
 	Open(key Key) (Blob, error)
+	// Inspect is an Open that does not count as a use.
+	Inspect(key Key) (Blob, error)
 	// Has is a cheaper Open.
 	Has(key Key) bool
 	// Resume opens the draft of a listed file, and gives the bytes that it seems to hold already.
+	// It reserves a large file's room, so that a full disk shows before a client has begun to read.
 	Resume(key Key, size int64) (Draft, span.Set, error)
-	// Begin opens a draft for a file whose digest is not known yet. It does not outlive Close uncommitted.
-	Begin(space string) (Draft, error)
+	// Begin opens a draft for a file whose digest is not known yet, nor its size if that is negative.
+	// It does not outlive Close uncommitted.
+	Begin(space string, size int64) (Draft, error)
+	// Remove deletes a file, or its draft unless that is being written.
 	Remove(key Key) error
+	// Walk visits every file and resumable draft, in no order and in constant memory, until visit returns false.
+	Walk(visit func(Item) bool) error
+	// Disk describes the file system.
+	Disk() (space.Disk, error)
+}
+
+// An Item is a file of the store, as Walk finds it.
+type Item struct {
+	Key
+	Size  int64 // on disk
+	Used  time.Time
+	Draft bool
 }
 
 // A Blob is an open file of the store.

@@ -101,7 +101,7 @@ func TestUseIsMarkedHourly(t *testing.T) {
 
 func TestStartRemovesOnlyItsOwnLeftovers(t *testing.T) {
 	inStoppedTime(t, func(t *testing.T, dir string, running *Store) {
-		live, err := running.Begin("")
+		live, err := running.Begin("", -1)
 		must(t, err)
 		defer live.Close()
 		l, old := running.layout, draftLife+time.Hour

@@ -14,8 +14,12 @@ import (
 	"aptriever/ports"
 )
 
-// unknownSize is the size of a draft from Begin.
-const unknownSize = math.MaxInt64
+const (
+	// unknownSize stands in for the size of a draft that may grow.
+	unknownSize = math.MaxInt64
+	// reserveFrom spares small files a system call: they are complete before anybody reads them.
+	reserveFrom = 256 << 10
+)
 
 var (
 	errCommitted = errors.New("the draft is committed")
@@ -52,6 +56,9 @@ func (s *Store) Resume(key ports.Key, size int64) (ports.Draft, span.Set, error)
 	}
 	have, err := recoverSpans(file.File, size)
 	d := &draft{store: s, space: key.Space, size: size, resumable: true, file: file, keep: len(have) > 0}
+	if err == nil {
+		err = d.reserve()
+	}
 	if err != nil {
 		return nil, nil, errors.Join(err, d.Close())
 	}
@@ -59,11 +66,14 @@ func (s *Store) Resume(key ports.Key, size int64) (ports.Draft, span.Set, error)
 }
 
 // Begin opens a draft for a file whose digest is not known yet.
-func (s *Store) Begin(space string) (ports.Draft, error) {
+func (s *Store) Begin(space string, size int64) (ports.Draft, error) {
 	if !validSpace(space) {
 		return nil, fmt.Errorf("the name of a space is not hexadecimal: %w", fs.ErrInvalid)
 	}
-	return s.temporary(space, unknownSize)
+	if size < 0 {
+		size = unknownSize
+	}
+	return s.temporary(space, size)
 }
 
 func (s *Store) temporary(space string, size int64) (ports.Draft, error) {
@@ -74,7 +84,18 @@ func (s *Store) temporary(space string, size int64) (ports.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &draft{store: s, space: space, size: size, file: file}, nil
+	d := &draft{store: s, space: space, size: size, file: file}
+	if err := d.reserve(); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *draft) reserve() error {
+	if d.size < reserveFrom || d.size == unknownSize {
+		return nil
+	}
+	return reserve(d.file.File, d.size)
 }
 
 func (s *Store) lockDraft(space, path string, flag int) (file lockedFile, err error) {

@@ -13,12 +13,8 @@ const draftLife = 7 * 24 * time.Hour
 
 // removeLeftovers deletes the drafts that nobody will come back for. What it cannot delete waits for the next start.
 func (l layout) removeLeftovers(ctx context.Context) {
-	removeLeftoversIn(ctx, l.drafts(""))
-	spaces, _ := os.ReadDir(l.private())
-	for _, space := range spaces {
-		if space.IsDir() && validSpace(space.Name()) {
-			removeLeftoversIn(ctx, l.drafts(space.Name()))
-		}
+	for _, space := range l.spaces() {
+		removeLeftoversIn(ctx, l.drafts(space))
 	}
 }
 
@@ -40,9 +36,11 @@ func isLeftover(entry fs.DirEntry) bool {
 		resumableName(entry.Name()) && time.Since(info.ModTime()) > draftLife
 }
 
-func removeUnlessTaken(path string) {
-	if file, err := lock(path, 0, 0); err == nil {
-		_ = file.remove()
-		_ = file.Close()
+func removeUnlessTaken(path string) (removed bool) {
+	file, err := lock(path, 0, 0)
+	if err != nil {
+		return false
 	}
+	defer file.Close()
+	return file.remove() == nil
 }

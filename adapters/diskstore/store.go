@@ -67,7 +67,12 @@ func (s *Store) Close() {
 }
 
 // Open opens a file, and marks it as used.
-func (s *Store) Open(key ports.Key) (ports.Blob, error) {
+func (s *Store) Open(key ports.Key) (ports.Blob, error) { return s.open(key, true) }
+
+// Inspect opens a file, and leaves its place in the order of eviction alone.
+func (s *Store) Inspect(key ports.Key) (ports.Blob, error) { return s.open(key, false) }
+
+func (s *Store) open(key ports.Key, use bool) (ports.Blob, error) {
 	if !validKey(key) {
 		return ports.Blob{}, fs.ErrNotExist
 	}
@@ -75,7 +80,7 @@ func (s *Store) Open(key ports.Key) (ports.Blob, error) {
 	if blob, err := s.syncer.find(key).open(); !errors.Is(err, fs.ErrNotExist) {
 		return blob, err
 	}
-	return openBlob(s.layout.blob(key))
+	return openBlob(s.layout.blob(key), use)
 }
 
 // Has reports whether Open would find a file.
@@ -88,9 +93,9 @@ func (s *Store) Remove(key ports.Key) error {
 	if !validKey(key) {
 		return fs.ErrNotExist
 	}
-	wasUnsynced := s.syncer.find(key).discard()
+	wasDraft := s.syncer.find(key).discard() || removeUnlessTaken(s.layout.resumable(key))
 	err := os.Remove(s.layout.blob(key))
-	if wasUnsynced && errors.Is(err, fs.ErrNotExist) {
+	if wasDraft && errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err
@@ -98,10 +103,10 @@ func (s *Store) Remove(key ports.Key) error {
 
 // openBlob is the whole cost of a cache hit. It avoids os.Open, whose attempt to
 // register the file with the poller takes four more system calls.
-func openBlob(path string) (ports.Blob, error) {
+func openBlob(path string, use bool) (ports.Blob, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if errors.Is(err, unix.EINTR) {
-		return openBlob(path)
+		return openBlob(path, use)
 	}
 	if err != nil {
 		return ports.Blob{}, &fs.PathError{Op: "open", Path: path, Err: err}
@@ -111,7 +116,7 @@ func openBlob(path string) (ports.Blob, error) {
 		_ = unix.Close(fd)
 		return ports.Blob{}, &fs.PathError{Op: "stat", Path: path, Err: err}
 	}
-	if now := time.Now(); now.Sub(time.Unix(stat.Mtim.Unix())) > useResolution {
+	if now := time.Now(); use && now.Sub(time.Unix(stat.Mtim.Unix())) > useResolution {
 		_ = os.Chtimes(path, now, now) // a read-only disk still serves
 	}
 	return ports.Blob{File: os.NewFile(uintptr(fd), path), Size: stat.Size}, nil

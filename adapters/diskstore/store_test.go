@@ -70,7 +70,7 @@ func write(t *testing.T, d ports.Draft, from, to int64) {
 
 func put(t *testing.T, s ports.Store, space, text string) {
 	t.Helper()
-	d, err := s.Begin(space)
+	d, err := s.Begin(space, -1)
 	must(t, err)
 	_, err = d.WriteAt([]byte(text), 0)
 	must(t, errors.Join(err, d.Commit(keyOf(text).Digest), d.Close()))
@@ -168,7 +168,7 @@ func TestLastNoteDecidesWhatCloseKeeps(t *testing.T) {
 
 func TestBegunDraftDoesNotOutliveClose(t *testing.T) {
 	s := open(t, t.TempDir())
-	d, err := s.Begin("")
+	d, err := s.Begin("", -1)
 	must(t, err)
 	write(t, d, 0, size)
 	must(t, errors.Join(d.Note(span.Set{{To: size}}), d.Close()))
@@ -214,7 +214,7 @@ func TestBadKeysAreRefused(t *testing.T) {
 			t.Errorf("resumed %v", bad)
 		}
 	}
-	if _, err := s.Begin("../x"); err == nil {
+	if _, err := s.Begin("../x", -1); err == nil {
 		t.Error("began a draft outside the store")
 	}
 }

@@ -23,7 +23,7 @@ func (u *unsynced) open() (ports.Blob, error) {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	blob, err := openBlob(u.file.path)
+	blob, err := openBlob(u.file.path, false)
 	if err == nil && !u.file.inPlace() {
 		_ = blob.Close()
 		return ports.Blob{}, fs.ErrNotExist

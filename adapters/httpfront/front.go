@@ -39,7 +39,7 @@ func Listen(addresses []string, tls *tls.Config) (*Front, error) {
 	for _, address := range addresses {
 		listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
 		if err != nil {
-			f.closeListeners()
+			f.Close()
 			return nil, err
 		}
 		f.listeners = append(f.listeners, listener)
@@ -72,13 +72,14 @@ func (f *Front) Serve(ctx context.Context, handler ports.Handler, pages http.Han
 		})
 	}
 	<-accepting.Done()
-	f.closeListeners()
+	f.Close()
 	defer time.AfterFunc(shutdownGrace, cut).Stop()
 	s.goroutines.Wait()
 	return errors.Join(errs...)
 }
 
-func (f *Front) closeListeners() {
+// Close stops listening. Serve does that itself.
+func (f *Front) Close() {
 	for _, listener := range f.listeners {
 		_ = listener.Close()
 	}

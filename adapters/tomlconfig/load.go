@@ -33,7 +33,7 @@ func Load(
 	if err := l.gather(path, overrides); err != nil {
 		return config.Config{}, err
 	}
-	for _, step := range []func() error{l.readSettings, l.fillFolders, l.fillProxy, l.checkTLS, l.readTables} {
+	for _, step := range []func() error{l.readSettings, l.fillFolders, l.fillMode, l.fillProxy, l.checkTLS, l.readTables} {
 		if err := step(); err != nil {
 			return config.Config{}, err
 		}

@@ -30,10 +30,15 @@ func (l *loader) path(v value) (string, error) {
 }
 
 func (l *loader) folder(v value) (string, error) {
-	path, err := l.path(v)
+	path, err := l.folderOrNone(v)
 	if err == nil && path == "" {
 		return "", v.errorf("must name a folder")
 	}
+	return path, err
+}
+
+func (l *loader) folderOrNone(v value) (string, error) {
+	path, err := l.path(v)
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return "", v.errorf("%s is a file, not a folder", quote(path))
 	}
@@ -68,10 +73,14 @@ func tryReading(path string) error {
 // fillFolders gives the places that the operator did not name their defaults.
 func (l *loader) fillFolders() error {
 	c := &l.config
-	c.CacheDir = cmp.Or(c.CacheDir, l.systemdFolder("CACHE_DIRECTORY"), l.userFolder("XDG_CACHE_HOME", ".cache"),
-		"/var/cache/aptriever")
 	c.StateDir = cmp.Or(c.StateDir, l.systemdFolder("STATE_DIRECTORY"), l.userFolder("XDG_STATE_HOME", ".local/state"),
 		"/var/lib/aptriever")
+	_, named := l.given["cache_dir"]
+	if c.Space.Keep = !named || c.CacheDir != ""; !c.Space.Keep {
+		c.CacheDir = filepath.Join(c.StateDir, "spool")
+	}
+	c.CacheDir = cmp.Or(c.CacheDir, l.systemdFolder("CACHE_DIRECTORY"), l.userFolder("XDG_CACHE_HOME", ".cache"),
+		"/var/cache/aptriever")
 	if _, given := l.given["events_path"]; !given {
 		c.EventsPath = filepath.Join(cmp.Or(l.systemdFolder("LOGS_DIRECTORY"), c.StateDir), "events.jsonl")
 	}

@@ -11,10 +11,12 @@ import (
 )
 
 // A Catalog is a snapshot: it is built anew when a release or a table arrives, and read without a lock.
+// The zero value knows nothing.
 type Catalog struct {
-	shelves  []shelf // current releases first, newest first
-	unloaded []Index // of current releases, with no table
-	current  map[route.Path][]Index
+	histories []*release.History // last confirmed first
+	indexes   map[*release.Body][]Index
+	shelves   []shelf // current releases first, newest first
+	unloaded  []Index // of current releases, with no table
 }
 
 type shelf struct {
@@ -22,30 +24,61 @@ type shelf struct {
 	root       route.Path
 	flat       bool
 	table      *Table
+	digest     digest.Digest // of the variant that the table was made from
 	generation int
 }
 
 // Tables gives the table that was made from the index file with a digest, or nil.
 type Tables func(digest.Digest) *Table
 
-// New builds the catalog of the histories.
-func New(histories []*release.History, tables Tables) *Catalog {
-	c := &Catalog{current: map[route.Path][]Index{}}
-	for _, h := range histories {
+// With gives the catalog that has these histories in place of c's for their paths, and the tables as they are now.
+// The histories must not change afterwards.
+func (c *Catalog) With(tables Tables, changed ...*release.History) *Catalog {
+	next := &Catalog{indexes: map[*release.Body][]Index{}}
+	next.histories = append(slices.DeleteFunc(slices.Clone(c.histories), func(h *release.History) bool {
+		return slices.ContainsFunc(changed, func(other *release.History) bool { return other.Path == h.Path })
+	}), changed...)
+	next.histories = slices.DeleteFunc(next.histories, func(h *release.History) bool { return h.Held() == nil })
+	slices.SortStableFunc(next.histories, func(a, b *release.History) int { return b.Confirmed.Compare(a.Confirmed) })
+	for _, h := range next.histories {
 		for generation, body := range h.Bodies {
-			indexes := Indexes(h.Path, body)
-			if generation == 0 {
-				c.current[h.Path] = indexes
+			indexes, known := c.indexes[body]
+			if !known {
+				indexes = Indexes(h.Path, body)
 			}
+			next.indexes[body] = indexes
 			for _, index := range indexes {
-				c.shelve(index, generation, tables)
+				next.shelve(index, generation, tables)
 			}
 		}
 	}
-	slices.SortStableFunc(c.shelves, func(a, b shelf) int {
+	slices.SortStableFunc(next.shelves, func(a, b shelf) int {
 		return cmp.Or(cmp.Compare(min(a.generation, 1), min(b.generation, 1)), b.Body.Date.Compare(a.Body.Date), cmp.Compare(a.Suite, b.Suite))
 	})
-	return c
+	return next
+}
+
+// Histories gives what is known of each release path. The caller must not change it.
+func (c *Catalog) Histories() []*release.History { return c.histories }
+
+// History gives what is known of a release path, or nil.
+func (c *Catalog) History(p route.Path) *release.History {
+	if i := slices.IndexFunc(c.histories, func(h *release.History) bool { return h.Path == p }); i >= 0 {
+		return c.histories[i]
+	}
+	return nil
+}
+
+// Indexes gives the indexes of a release that c knows. The caller must not change them.
+func (c *Catalog) Indexes(body *release.Body) []Index { return c.indexes[body] }
+
+// Tables yields the digests of the index files whose tables are in use.
+func (c *Catalog) Tables(yield func(digest.Digest) bool) {
+	for _, s := range c.shelves {
+		if !yield(s.digest) {
+			return
+		}
+	}
 }
 
 func (c *Catalog) shelve(index Index, generation int, tables Tables) {
@@ -56,7 +89,7 @@ func (c *Catalog) shelve(index Index, generation int, tables Tables) {
 		}
 		if !slices.ContainsFunc(c.shelves, func(s shelf) bool { return s.table == table && s.Suite == index.Suite }) {
 			root, suite := release.SuiteOf(index.Suite)
-			c.shelves = append(c.shelves, shelf{index, root, suite == "", table, generation})
+			c.shelves = append(c.shelves, shelf{index, root, suite == "", table, variant.Digest, generation})
 		}
 		return
 	}
@@ -115,15 +148,29 @@ func (c *Catalog) newer(s shelf) *Index {
 	return nil
 }
 
-// Unread gives the indexes of a suite's current release that would list a package, and have no table yet.
-func (c *Catalog) Unread(suite, p route.Path) []Index {
-	if root, name := release.SuiteOf(suite); name != "" {
-		var ok bool
-		if p, ok = p.Under(root); !ok {
-			return nil
+// unread gives the indexes of a suite's current release that would list a package, and have no table yet.
+func (c *Catalog) unread(h *release.History, p route.Path) []Index {
+	root, _ := release.SuiteOf(h.Path)
+	if rest, ok := p.Under(root); ok {
+		p = rest
+	}
+	return slices.DeleteFunc(Implied(c.indexes[h.Held()], p), func(index Index) bool {
+		return !slices.ContainsFunc(c.unloaded, func(i Index) bool { return i.Suite == h.Path && i.Name == index.Name })
+	})
+}
+
+// UnreadIndex gives the index of a current release that a file is a variant of, if that has no table yet.
+func (c *Catalog) UnreadIndex(body *release.Body, file *release.File) (Index, bool) {
+	for _, index := range c.unloaded {
+		if index.Body == body && slices.ContainsFunc(index.Variants, func(f *release.File) bool { return f.Digest == file.Digest }) {
+			return index, true
 		}
 	}
-	return slices.DeleteFunc(Implied(c.current[suite], p), func(index Index) bool {
-		return !slices.ContainsFunc(c.unloaded, func(i Index) bool { return i.Suite == suite && i.Name == index.Name })
-	})
+	return Index{}, false
+}
+
+// Knows reports whether a release is among those of c.
+func (c *Catalog) Knows(body *release.Body) bool {
+	_, known := c.indexes[body]
+	return known
 }

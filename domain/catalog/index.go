@@ -112,10 +112,10 @@ func Implied(indexes []Index, p route.Path) []Index {
 	return narrow(narrow(indexes, of(cmp.Or(arch, "amd64"))), of("amd64"))
 }
 
-// narrow keeps the indexes that pass, unless none does.
-func narrow(indexes []Index, passes func(Index) bool) []Index {
-	if !slices.ContainsFunc(indexes, passes) {
-		return indexes
+// narrow keeps the items that pass, unless none does.
+func narrow[T any](items []T, passes func(T) bool) []T {
+	if !slices.ContainsFunc(items, passes) {
+		return items
 	}
-	return slices.DeleteFunc(indexes, func(i Index) bool { return !passes(i) })
+	return slices.DeleteFunc(items, func(item T) bool { return !passes(item) })
 }

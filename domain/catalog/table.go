@@ -93,8 +93,19 @@ func OpenTable(data io.ReaderAt, size int) (*Table, error) {
 	return t, nil
 }
 
-// Empty reports whether the index listed nothing.
-func (t *Table) Empty() bool { return t.counts == [len(algorithms)]int{} }
+// Digests yields the digest of every file.
+func (t *Table) Digests(yield func(digest.Digest) bool) {
+	start := headerSize
+	for i, a := range algorithms {
+		record := make([]byte, recordSize(a))
+		for range t.counts[i] {
+			_, _ = t.data.ReadAt(record, int64(start)) // within the length that OpenTable checked
+			if start += len(record); !yield(a.FromBytes(record[keySize+8:])) {
+				return
+			}
+		}
+	}
+}
 
 // find looks a path up. One that the index lists twice with different bytes counts as not listed.
 func (t *Table) find(k key) (digest.Listing, bool) {

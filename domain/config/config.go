@@ -2,8 +2,13 @@
 package config
 
 import (
+	"cmp"
+	"encoding/base64"
 	"net/netip"
 	"net/url"
+	"strings"
+
+	"aptriever/domain/space"
 )
 
 // A Config is complete: every default has been filled in.
@@ -15,6 +20,9 @@ type Config struct {
 	CacheDir   string
 	StateDir   string
 	EventsPath string // "": no events are written
+
+	Mode  Mode
+	Space space.Policy
 
 	Archives []Archive // sorted by name; none: the pools are used
 
@@ -34,6 +42,15 @@ type Config struct {
 	ExcludeMirrors    []string              // host names, in lower case; each covers its subdomains
 }
 
+// A Mode says whom a daemon serves, and so how freely it uses the disk and the link.
+type Mode string
+
+// The modes.
+const (
+	Laptop Mode = "laptop" // this machine and its containers
+	LAN    Mode = "lan"
+)
+
 // An Archive is a repository root and the mirrors that serve it.
 type Archive struct {
 	Name    string
@@ -49,6 +66,17 @@ type Login struct {
 	Path     string
 	User     string
 	Password string
+}
+
+// Authorization gives the header for a mirror, from the first login that matches it, or "".
+func (a Archive) Authorization(u *url.URL) string {
+	for _, l := range a.Logins {
+		onHost := strings.EqualFold(l.Host, u.Host) || strings.EqualFold(l.Host, u.Hostname())
+		if onHost && cmp.Or(l.Scheme, "https") == u.Scheme && strings.HasPrefix(u.Path+"/", l.Path) {
+			return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.User+":"+l.Password))
+		}
+	}
+	return ""
 }
 
 // A Proxy is the parent that upstream traffic goes through, spelled as in the environment.

@@ -4,10 +4,12 @@ package digest
 import (
 	"crypto/sha256"
 	"crypto/sha512"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"hash"
 	"strings"
+	"time"
 )
 
 // An Algorithm is a hash strong enough to name a file by. The values are stored in catalogs.
@@ -108,12 +110,23 @@ func (d Digest) String() string {
 	return d.algorithm.String() + "-" + d.Hex()
 }
 
+// ETag gives d as an entity tag.
+func (d Digest) ETag() string { return `"` + hex.EncodeToString(d.sum[:16]) + `"` }
+
+// Time gives a Last-Modified that stands for d: a second from 2001 to 2018. Other bytes under the same
+// name then never match a client's validator, whichever mirror or daemon they came from.
+func (d Digest) Time() time.Time {
+	return time.Unix(1e9+int64(binary.BigEndian.Uint32(d.sum[:])>>3), 0).UTC()
+}
+
 // MarshalText gives String.
 func (d Digest) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 // UnmarshalText is Parse.
 func (d *Digest) UnmarshalText(text []byte) (err error) {
-	*d, err = Parse(string(text))
+	if *d = (Digest{}); len(text) > 0 {
+		*d, err = Parse(string(text))
+	}
 	return err
 }
 

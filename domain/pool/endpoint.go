@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"strings"
 	"time"
 
 	"aptriever/domain/digest"
@@ -12,6 +13,7 @@ type Endpoint struct {
 	*Destination
 	Mirror *Mirror
 	Learned
+	Received int64 // bytes, since the daemon started
 
 	misses map[string]int // by architecture: 404s since its last file
 }
@@ -36,6 +38,14 @@ type Observation struct {
 type Validator struct {
 	ETag     string `json:"etag,omitempty"`
 	Modified string `json:"modified,omitempty"`
+}
+
+// Strong gives the part of v that If-Range accepts, or "".
+func (v Validator) Strong() string {
+	if v.ETag != "" && !strings.HasPrefix(v.ETag, "W/") {
+		return v.ETag
+	}
+	return v.Modified
 }
 
 // A Verdict says whether an endpoint keeps up with its archive.
@@ -127,4 +137,10 @@ func (e *Endpoint) Healthy(now time.Time, arch string, k *tuning.Constants) bool
 		return false
 	}
 	return !e.Benched(now) && e.Mirror.Carries(arch)
+}
+
+// Reachable reports whether e is worth a seat as far as its dials go. The operator's mirrors are tried
+// again after a while, and a pool's strangers when a sweep finds them back.
+func (e *Endpoint) Reachable(now time.Time, k *tuning.Constants) bool {
+	return e.DialFailures == 0 || e.Mirror.Official() && now.Sub(e.DialFailed) > min(k.Bench<<min(e.DialFailures-1, 10), k.LongBench)
 }

@@ -23,13 +23,13 @@ const (
 
 // A Member is a mirror as its source describes it.
 type Member struct {
-	URL       *url.URL // with no trailing slash
-	Source    Source
-	Reach     address.Reach
-	Location  Location
-	Bandwidth float64  // declared, in bytes a second
-	Only      []string // the architectures it is said to have; none: all
-	Not       []string // those it is said to lack
+	URL       *url.URL      `json:"-"` // with no trailing slash
+	Source    Source        `json:"-"`
+	Reach     address.Reach `json:"-"`
+	Location  Location      `json:"location,omitzero"`
+	Bandwidth float64       `json:"bandwidth,omitempty"` // declared, in bytes a second
+	Only      []string      `json:"only,omitempty"`      // the architectures it is said to have; none: all
+	Not       []string      `json:"not,omitempty"`       // those it is said to lack
 }
 
 // Carries reports whether a member is said to have an architecture; "" is any.

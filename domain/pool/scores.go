@@ -68,7 +68,6 @@ func (m *Mirror) score(now time.Time) MirrorScore {
 
 // Restore gives the members their remembered addresses and scores, and keeps the rest for mirrors that may join.
 func (s *Set) Restore(scores []MirrorScore) {
-	s.reserve = map[string]MirrorScore{}
 	for _, score := range scores {
 		s.reserve[score.URL] = score
 	}

@@ -47,7 +47,7 @@ func (s *Set) tier(now time.Time, e *Endpoint, need Need) int {
 		return 4
 	case !e.Healthy(now, need.Arch, k):
 		return 3
-	case e.DialFailures > 0:
+	case !e.Reachable(now, k):
 		return 2
 	case e.Verdict(now, need.Release, k) == Laggard:
 		return 1

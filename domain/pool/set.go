@@ -57,6 +57,8 @@ type Set struct {
 	endpoints []*Endpoint
 	resolving int
 	scanned   time.Time              // for names that are due
+	strange   int                    // handshakes in a row that took far longer than their scores
+	epoch     time.Time              // when the scores were last forgotten
 	reserve   map[string]MirrorScore // by URL: the scores of mirrors that are not members today
 }
 
@@ -68,7 +70,7 @@ type Link struct {
 
 // NewSet makes a set on the board.
 func (b *Board) NewSet(name string, members ...Member) *Set {
-	s := &Set{Name: name, board: b}
+	s := &Set{Name: name, board: b, reserve: map[string]MirrorScore{}}
 	for _, m := range members {
 		s.Mirrors = append(s.Mirrors, &Mirror{Member: m})
 	}

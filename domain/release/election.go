@@ -173,7 +173,7 @@ func (el *Election) fail(f pool.Failure) {
 }
 
 func (el *Election) decide(d Decide) {
-	el.decided, el.result = el.now, d.Failure
+	el.decided, el.result, el.History.Decided = el.now, d.Failure, el.now
 	el.out = append(el.out, d)
 	if !d.Failure.Failed() {
 		el.recheck()

@@ -60,6 +60,7 @@ type History struct {
 	Confirmed time.Time  `json:"confirmed,omitzero"` // when the last election that heard a mirror began
 
 	Reference *pool.Endpoint `json:"-"` // the last winner
+	Decided   time.Time      `json:"-"` // when the last election ended, however
 }
 
 // Held gives the release that clients are served, or nil.

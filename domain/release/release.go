@@ -95,3 +95,8 @@ func (r *Release) Contradicts(suite string) bool {
 	}
 	return suite != "" && r.Suite+r.Codename != ""
 }
+
+// SameSource reports whether two releases say that they come from the same archive.
+func (r *Release) SameSource(other *Release) bool {
+	return r.Origin != "" && r.Origin == other.Origin && r.Label == other.Label
+}

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"aptriever/domain/address"
 )
 
 // Aliases finds the member of a mirror set that a client's URL lies under. T stands for the member.
@@ -48,12 +50,24 @@ var distributionHosts = []string{
 // OfDistribution reports whether o is one of the distributions' hosts for changelogs and upgrades.
 func (o Origin) OfDistribution() bool { return slices.Contains(distributionHosts, o.Host) }
 
-// LooksPrivate judges a host by its spelling alone, for when only a parent proxy can resolve it.
-func (o Origin) LooksPrivate() bool {
-	host := o.URL().Hostname()
-	if a, err := netip.ParseAddr(host); err == nil {
-		return !a.IsGlobalUnicast() || a.IsPrivate()
+// Judge says whether an origin at these addresses is public, and whether a client with some reach may have it at all.
+// The zero address stands for a parent proxy, which leaves only the host's spelling to go by.
+func (o Origin) Judge(addrs []netip.Addr, reach address.Reach) (public, allowed bool) {
+	public = true
+	for _, a := range addrs {
+		if !a.IsValid() {
+			a, _ = netip.ParseAddr(o.URL().Hostname())
+		}
+		if !a.IsValid() {
+			return !o.looksPrivate(), reach.Private
+		}
+		public, allowed = public && address.ClassOf(a) == address.Public, allowed || reach.Allows(a)
 	}
+	return public, allowed
+}
+
+func (o Origin) looksPrivate() bool {
+	host := strings.TrimSuffix(o.URL().Hostname(), ".")
 	ending := host[strings.LastIndexByte(host, '.')+1:]
 	return ending == host || slices.Contains([]string{"localhost", "local", "internal", "lan", "home", "corp", "arpa"}, ending)
 }

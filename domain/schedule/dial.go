@@ -42,13 +42,18 @@ func (e Dialed) apply(s *Scheduler) {
 	if d := l.destination; d.RTT > 0 && s.now.Sub(d.Heard) < keptFor {
 		rtt = min(rtt, d.RTT) // a handshake in mid-run waits in the link's queue, or loses a packet
 	}
+	if c := l.dial.crew; c.received < s.k.SampleBytes && s.now.Sub(l.dial.began) >= e.RTT {
+		c.set.Compare(l.destination.RTT, rtt)
+	}
 	l.destination.Connected(s.now, rtt)
 	l.dial, l.connected, l.heard = nil, true, s.now
 }
 
 func (s *Scheduler) dialFailed(l *line, f pool.Failure) {
 	c, d := l.dial.crew, l.destination
-	linkWorks := f.Cause != pool.Silent || c.heardSince(l.dial.began, s.now)
+	// A missing route fails at once, which leaves no time to have heard others in.
+	silent := s.now.Add(-max(s.now.Sub(l.dial.began), s.k.MinDial))
+	linkWorks := f.Cause != pool.Silent || c.heardSince(silent, s.now)
 	l.dial = nil
 	switch {
 	case !linkWorks && s.now.Sub(c.set.Link.Heard) < s.k.OutagePatience:

@@ -46,7 +46,7 @@ func (s *Scheduler) failed(t *transfer, l *line, failure pool.Failure) {
 	case pool.Withdrawn, pool.Local:
 		return
 	case pool.Missing:
-		if t.file != nil {
+		if t.file != nil && !t.file.changes {
 			t.endpoint.Missed(s.now, t.file.arch, s.k)
 		}
 	case pool.Wrong, pool.Forbidden:

@@ -32,7 +32,7 @@ type Wanted struct {
 	Origin  *pool.Mirror // always among those tried
 	Size    int64
 	Arch    string   // "": it belongs to no one architecture
-	Changes bool     // other bytes under its name may be an older or newer file, and are no lie
+	Changes bool     // a mirror may be in step with another release, so other bytes under its name, or none, are no fault
 	Have    span.Set // from an earlier run
 }
 
@@ -91,7 +91,10 @@ type Checked struct {
 	Sums  []uint64
 }
 
-// Woke is the answer to Wake, and is also sent when a set's endpoints have changed.
+// Resolved says that a set's endpoints have changed.
+type Resolved struct{ Set *pool.Set }
+
+// Woke is the answer to Wake.
 type Woke struct{}
 
 // A Command is something to do.

@@ -75,8 +75,10 @@ func (s *Scheduler) number() uint64 {
 	return s.serial
 }
 
-func (Woke) apply(s *Scheduler) {
-	for _, c := range s.crews {
+func (Woke) apply(*Scheduler) {}
+
+func (e Resolved) apply(s *Scheduler) {
+	if c := s.crewOf[e.Set]; c != nil {
 		c.reseatAt = time.Time{}
 	}
 }

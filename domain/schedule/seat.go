@@ -74,7 +74,7 @@ func (s *Scheduler) keeps(c *crew, st *seat) bool {
 	if st.reason == forOneFile {
 		return slices.ContainsFunc(c.queues, func(q *queue) bool { return s.mayServe(e, q.entries[0].file) })
 	}
-	return e.Healthy(s.now, c.arch(), s.k) && e.DialFailures == 0
+	return e.Healthy(s.now, c.arch(), s.k) && e.Reachable(s.now, s.k)
 }
 
 // crowd is how many lines a sole origin would have from the waiting clients if they went direct.
@@ -134,7 +134,7 @@ func (s *Scheduler) seatFrom(c *crew, candidates []*pool.Endpoint, n int, reason
 		if added >= n {
 			break
 		}
-		if e.Healthy(s.now, arch, s.k) && e.DialFailures == 0 && pool.Fits(seated, e) {
+		if e.Healthy(s.now, arch, s.k) && e.Reachable(s.now, s.k) && pool.Fits(seated, e) {
 			s.addSeat(c, e, 0, reason)
 			seated = append(seated, e)
 			added++

@@ -88,6 +88,7 @@ func (e Received) apply(s *Scheduler) {
 		t.crew.heard(s.now, e.Bytes, l)
 	}
 	t.at += e.Bytes
+	t.endpoint.Received += e.Bytes
 	if t.file != nil {
 		s.store(t, e)
 	}

@@ -7,6 +7,9 @@ import (
 	"aptriever/domain/event"
 )
 
+// A Version is that of the program.
+type Version string
+
 // A Snapshot is the daemon at one moment. Its counters count from Started.
 // It names an on-demand origin by its host alone, as some vendors put a token in the path.
 type Snapshot struct {

@@ -1,0 +1,18 @@
+package diskstore
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// reserve takes a file's room on the disk without changing its length. Some file systems cannot, which is no error.
+func reserve(file *os.File, size int64) error {
+	err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, size)
+	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+		return &fs.PathError{Op: "reserve", Path: file.Name(), Err: err}
+	}
+	return nil
+}

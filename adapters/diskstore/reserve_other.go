@@ -1,0 +1,8 @@
+//go:build !linux
+
+package diskstore
+
+import "os"
+
+// reserve is Linux's alone. Elsewhere a full disk shows at a write.
+func reserve(*os.File, int64) error { return nil }

@@ -1,0 +1,91 @@
+package diskstore
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"aptriever/domain/digest"
+	"aptriever/domain/space"
+	"aptriever/ports"
+)
+
+// blockSize is the unit of a file's allocated blocks.
+const blockSize = 512
+
+var errStopped = errors.New("the walk was stopped")
+
+// Walk visits only files that have a name and a place which the store gives, so nobody else's is ever evicted.
+func (s *Store) Walk(visit func(ports.Item) bool) error {
+	var errs []error
+	for _, space := range s.layout.spaces() {
+		// Files move from the drafts to the blobs, so looking in that order misses none.
+		folders := []string{s.layout.drafts(space)}
+		for i := range 256 {
+			folders = append(folders, fmt.Sprintf("%s/blobs/%02x", s.layout.space(space), i))
+		}
+		for i, folder := range folders {
+			err := s.walkFolder(folder, ports.Item{Key: ports.Key{Space: space}, Draft: i == 0}, visit)
+			if errors.Is(err, errStopped) {
+				return nil
+			}
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Store) walkFolder(folder string, item ports.Item, visit func(ports.Item) bool) error {
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() || !resumableName(entry.Name()) {
+			continue
+		}
+		info, gone := entry.Info()
+		if gone != nil {
+			continue
+		}
+		item.Digest, _ = digest.Parse(entry.Name())
+		item.Size, item.Used = allocated(info), info.ModTime()
+		if !visit(item) {
+			return errStopped
+		}
+	}
+	return err
+}
+
+func allocated(info fs.FileInfo) int64 {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return stat.Blocks * blockSize
+	}
+	return info.Size()
+}
+
+// spaces gives the shared space and each private one.
+func (l layout) spaces() []string {
+	spaces := []string{""}
+	entries, _ := os.ReadDir(l.private())
+	for _, entry := range entries {
+		if entry.IsDir() && validSpace(entry.Name()) {
+			spaces = append(spaces, entry.Name())
+		}
+	}
+	return spaces
+}
+
+// Disk leaves out the blocks that are reserved for root, as df does.
+func (s *Store) Disk() (space.Disk, error) {
+	var stat unix.Statfs_t
+	if err := unix.Statfs(s.layout.root, &stat); err != nil {
+		return space.Disk{}, &fs.PathError{Op: "statfs", Path: s.layout.root, Err: err}
+	}
+	bytes := func(blocks uint64) int64 { return int64(float64(blocks) * float64(stat.Bsize)) }
+	return space.Disk{Size: bytes(stat.Blocks - stat.Bfree + stat.Bavail), Free: bytes(stat.Bavail)}, nil
+}

@@ -1,0 +1,123 @@
+package archive
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"aptriever/app/background"
+	"aptriever/domain/pool"
+	"aptriever/domain/release"
+	"aptriever/domain/route"
+)
+
+// A machine is an election or a sweep.
+type machine interface {
+	Step(now time.Time, e release.Event) []release.Command
+}
+
+// A poll drives a machine until it closes.
+type poll struct {
+	*Archive
+	machine machine
+	suite   *suite
+	path    route.Path
+	origin  *pool.Mirror
+	decided func(release.Decide) // nil for a sweep, whose asks are brief
+
+	events   chan release.Event
+	asks     sync.WaitGroup
+	resolved <-chan struct{}
+	wake     <-chan struct{}
+	stopWake func() bool
+}
+
+func (p *poll) run(ctx context.Context) {
+	ctx, withdraw := context.WithCancel(ctx)
+	defer p.asks.Wait()
+	defer withdraw()
+	p.events, p.stopWake = make(chan release.Event), func() bool { return false }
+	defer func() { p.stopWake() }()
+	for event := release.Event(release.Woke{}); p.execute(ctx, p.step(event)); {
+		select {
+		case event = <-p.events:
+		case <-p.wake:
+			event = release.Woke{}
+		case <-p.resolved:
+			event = release.Woke{}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// step steps the machine, and publishes what it has changed before any client hears of it.
+func (p *poll) step(event release.Event) (commands []release.Command) {
+	var h release.History
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.Engine.Do(func(now time.Time) {
+		p.resolved = p.Engine.LookUp(p.set(), p.origin)
+		commands = p.machine.Step(now, event)
+		h = *p.suite.history
+	})
+	shown := p.catalog.Load().History(h.Path)
+	if h.Held() != nil && (shown == nil || shown.Held() != h.Held() || !shown.Decided.Equal(h.Decided)) {
+		p.publish(&h)
+		p.group.Go(func(context.Context) { p.save(h.Path) })
+	}
+	return commands
+}
+
+// execute reports whether the machine goes on.
+func (p *poll) execute(ctx context.Context, commands []release.Command) bool {
+	for _, command := range commands {
+		switch c := command.(type) {
+		case release.Ask:
+			p.asks.Go(func() { p.tell(ctx, p.ask(ctx, c)) })
+		case release.Decide:
+			p.decided(c)
+		case release.Wake:
+			p.stopWake()
+			p.wake, p.stopWake = background.After(p.Engine.Clock, c.At.Sub(p.Engine.Clock.Now()))
+		case release.Close:
+			for _, report := range c.Reports {
+				p.source.Label(&report.Common, p.path)
+				p.Engine.Events.Record(report)
+			}
+			return false
+		}
+	}
+	return true
+}
+
+func (p *poll) tell(ctx context.Context, event release.Event) {
+	select {
+	case p.events <- event:
+	case <-ctx.Done():
+	}
+}
+
+// start runs a poll in the background. The caller holds a.mu.
+func (a *Archive) start(p *poll, closed func()) {
+	p.Archive, p.path = a, p.suite.history.Path
+	p.suite.polls++
+	a.group.Go(func(ctx context.Context) {
+		p.run(ctx)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		closed()
+		if p.suite.polls--; p.suite.polls == 0 && a.catalog.Load().History(p.path) == nil {
+			delete(a.suites, p.path)
+		}
+	})
+}
+
+// save writes a release path's history as it is now.
+func (a *Archive) save(p route.Path) {
+	a.saving.Lock()
+	defer a.saving.Unlock()
+	if h := a.known().History(p); h != nil {
+		a.State.Save(a.recordOf(p), h)
+	}
+}

@@ -1,0 +1,209 @@
+package archive
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"aptriever/app/background"
+	"aptriever/app/fetch"
+	"aptriever/app/keeper"
+	"aptriever/domain/catalog"
+	"aptriever/domain/event"
+	"aptriever/domain/pool"
+	"aptriever/ports"
+)
+
+// syncPause is how long a request waits for mirrors that have a release but not yet its index.
+const syncPause = time.Second
+
+// A Ticket is a client's claim on one file, from when it asks until it has been answered. It must be closed.
+type Ticket struct {
+	*Request
+	Cache event.Cache
+
+	finding   catalog.Finding
+	attempts  []fetch.Listed // the first is the current one
+	file      fetch.File     // at hand, if it has a Body
+	fill      *fetch.Fill
+	failure   pool.Failure
+	rechecked bool
+}
+
+// Claim gives a ticket if that takes no waiting, and else nil. A file that is not in the store starts to come.
+func (r *Request) Claim() *Ticket {
+	t := &Ticket{Request: r, finding: r.locate()}
+	if !t.finding.Final() {
+		return nil
+	}
+	if t.openStored() && r.Archive.Engine.Store.Suspect(r.Client.Addr, t.key(), r.At) {
+		t.Close(false)
+		return nil
+	}
+	t.start()
+	return t
+}
+
+// AwaitClaim is Claim after whatever waiting it takes.
+func (r *Request) AwaitClaim(ctx context.Context) *Ticket {
+	t := &Ticket{Request: r, finding: r.locate()}
+	if !t.finding.Final() {
+		t.finding = r.search(ctx)
+	} else if !t.finding.Digest.IsZero() {
+		// The client has asked again for what it was just sent. If the file is gone or wrong, it is fetched anew.
+		_, _ = keeper.Recheck(r.Archive.Engine.Store, t.key())
+	}
+	t.openStored()
+	t.start()
+	return t
+}
+
+func (t *Ticket) key() ports.Key { return t.Archive.key(t.finding.Digest) }
+
+func (t *Ticket) openStored() bool {
+	f, store := &t.finding, t.Archive.Engine.Store
+	if f.Digest.IsZero() {
+		return false
+	}
+	blob, err := store.Open(t.key())
+	if err != nil {
+		return false
+	}
+	if f.Listed() && blob.Size != f.Size {
+		_ = blob.Close()
+		_, _ = keeper.Recheck(store, t.key()) // the index may be the one that is wrong
+		return false
+	}
+	f.Size = blob.Size
+	t.file, t.Cache = fetch.File{Meta: fetch.Listed{Listing: f.Listing}.Meta(), Body: blob.File}, event.Hit
+	return true
+}
+
+// start sets the file coming, unless it is at hand.
+func (t *Ticket) start() {
+	a, f := t.Archive, &t.finding
+	switch {
+	case t.file.Body != nil:
+	case f.Listed() && t.Head && f.File == nil && !a.Engine.Offline:
+		t.file, t.Cache = fetch.File{Meta: fetch.Listed{Listing: f.Listing}.Meta(), Body: inMemory{bytes.NewReader(nil)}}, event.Miss
+	case f.Listed():
+		a.tend(t.At)
+		t.attempts = a.attempts(f, t.Origin)
+		t.want(t.Turn)
+	case t.Head && !a.Engine.Offline:
+		t.failure = pool.Failf(pool.Local, "only its head is wanted")
+	default:
+		a.tend(t.At)
+		t.guessReleases()
+		t.fill, t.Cache = a.Engine.Download(fetch.Unlisted{Canvass: t.canvass(), Path: t.Path, Digest: f.Digest})
+	}
+	if f.File != nil {
+		a.readPassing(f, t.Turn)
+	}
+}
+
+func (t *Ticket) want(turn fetch.Turn) {
+	t.fill, t.Cache, t.failure = t.Archive.Engine.Want(t.attempts[0], turn)
+}
+
+// canvass says who may supply the file whole.
+func (t *Ticket) canvass() fetch.Canvass {
+	f := &t.finding
+	choice := pool.Choice{Origin: t.Origin, Arch: catalog.Arch(t.Path), Anyone: !f.Digest.IsZero() || catalog.IsPackage(t.Path)}
+	if f.Suite != nil {
+		choice.First = f.Suite.Reference
+	}
+	return fetch.Canvass{Source: t.Archive.source, Choice: choice}
+}
+
+// Ready reports whether Open would not wait.
+func (t *Ticket) Ready() bool { return t.file.Body != nil }
+
+// Cold reports whether the file is a listed package that is on its way.
+func (t *Ticket) Cold() bool {
+	return t.fill != nil && t.finding.Listed() && t.finding.File == nil && t.Cache != event.Hit
+}
+
+// Open gives the file: verified if that takes no longer than patience, and else growing. Negative patience has no end.
+func (t *Ticket) Open(ctx context.Context, patience time.Duration) (fetch.File, pool.Failure) {
+	if t.failure == fetch.ErrNoRoom {
+		t.want(t.Turn.Now())
+	}
+	for t.file.Body == nil {
+		if t.fill != nil {
+			t.follow(ctx, patience)
+		}
+		if t.failure.Failed() && (ctx.Err() != nil || !t.recover(ctx)) {
+			return fetch.File{}, t.failure
+		}
+	}
+	file := t.file
+	t.file = fetch.File{}
+	return file, pool.Failure{}
+}
+
+func (t *Ticket) follow(ctx context.Context, patience time.Duration) {
+	if patience < 0 {
+		t.file, t.failure = t.fill.Verified(ctx)
+	} else {
+		t.file, t.failure = t.fill.Follow(ctx, patience)
+	}
+	if background.Done(t.fill.Done()) && !t.finding.Listed() && t.fill.Confirmed() {
+		t.Cache = event.Hit
+	}
+	t.fill.Release()
+	t.fill = nil
+}
+
+// recover tries another way after a failure, and reports whether there was one.
+func (t *Ticket) recover(ctx context.Context) bool {
+	a, cause := t.Archive, t.failure.Cause
+	switch {
+	case cause == pool.Local:
+		t.Cache = event.Bypass
+		t.file, t.failure = a.Engine.Relay(ctx, fetch.Relay{Canvass: t.canvass(), Path: string(t.Path), Listing: t.finding.Listing})
+		return !t.failure.Failed()
+	case len(t.attempts) > 1 && (t.attempts[0].Source != a.source || cause != pool.Silent && cause != pool.Stalled):
+		if t.attempts[0].Source != a.source {
+			a.missedLoan(t.finding.Body)
+		}
+		t.attempts = t.attempts[1:]
+		t.want(t.Turn.Now())
+		return true
+	case cause == pool.Wrong && t.finding.Listed() && !t.rechecked:
+		return t.recheck(ctx)
+	}
+	return false
+}
+
+// recheck looks for the reason that no mirror has the listed bytes: the archive may have been published anew.
+func (t *Ticket) recheck(ctx context.Context) bool {
+	a, old := t.Archive, t.finding
+	t.rechecked = true
+	a.confirm(ctx, append(old.Doubted, old.Suite.Path), t.Origin)
+	t.Turn.Read(t.key())
+	t.finding = t.search(ctx)
+	if t.finding.Digest == old.Digest {
+		inSync := old.File != nil && a.known().History(old.Suite.Path).Held() == old.Body
+		if !inSync || !background.Sleep(ctx, a.Engine.Clock, syncPause) {
+			return false
+		}
+	}
+	t.Turn, t.failure, t.attempts = t.Turn.Now(), pool.Failure{}, nil
+	t.openStored()
+	t.start()
+	return true
+}
+
+// Close ends the claim. If the client is coming back for the file, it stays in the store for it.
+func (t *Ticket) Close(comingBack bool) {
+	if t.file.Body != nil {
+		_ = t.file.Body.Close()
+	}
+	if t.fill != nil {
+		t.fill.Release()
+	}
+	if !comingBack {
+		t.Turn.Read(t.key())
+	}
+}

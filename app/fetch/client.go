@@ -1,0 +1,107 @@
+package fetch
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"aptriever/domain/schedule"
+	"aptriever/ports"
+)
+
+// A Client is somebody who reads files one after another. Clients share the link fairly.
+type Client struct {
+	engine *Engine
+	id     schedule.ClientID
+	turns  atomic.Uint64
+
+	mu     sync.Mutex
+	holds  map[ports.Key]int64 // the files fetched for it that it has yet to read, with their sizes
+	wanted bool
+	left   bool
+}
+
+// NewClient makes a client, who must Leave.
+func (e *Engine) NewClient() *Client {
+	e.clients.Add(1)
+	return &Client{engine: e, id: schedule.ClientID(e.serial.Add(1))}
+}
+
+// A Turn is a place in a client's order of reading.
+type Turn struct {
+	client *Client // nil: prefetch
+	order  uint64
+	// Ahead is set if the client is not waiting yet, so that the file need not be fetched if there is no room.
+	Ahead bool
+}
+
+// Next gives the turn after those that c has taken.
+func (c *Client) Next() Turn { return Turn{client: c, order: c.turns.Add(1), Ahead: true} }
+
+// Prefetch gives a turn for a file that nobody waits for.
+func (e *Engine) Prefetch() Turn { return Turn{order: e.serial.Add(1)} }
+
+// Now gives t for a client that is waiting.
+func (t Turn) Now() Turn {
+	t.Ahead = false
+	return t
+}
+
+// hold keeps a file in the store for the turn's client. It gives who the scheduler is to fetch it for.
+func (t Turn) hold(key ports.Key, size int64) (id schedule.ClientID, room bool) {
+	c := t.client
+	if c == nil {
+		return schedule.Prefetch, true
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, held := c.holds[key]; held || c.left {
+		return c.id, !c.left
+	}
+	if !c.engine.Store.Hold(key, size, t.Ahead) {
+		return c.id, false
+	}
+	if c.holds == nil {
+		c.holds = map[ports.Key]int64{}
+	}
+	c.holds[key], c.wanted = size, true
+	return c.id, true
+}
+
+// Read says that the turn's client has been sent a file.
+func (t Turn) Read(key ports.Key) {
+	c := t.client
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if size, held := c.holds[key]; held {
+		delete(c.holds, key)
+		c.engine.Store.Release(key, size)
+	}
+}
+
+// Waits reports whether files were fetched for c that it has not read.
+func (c *Client) Waits() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.holds) > 0
+}
+
+// Leave drops the files that only c wants, unless they are under way.
+func (c *Client) Leave() {
+	c.engine.clients.Add(-1)
+	c.mu.Lock()
+	holds, wanted := c.holds, c.wanted
+	c.holds, c.left = nil, true
+	c.mu.Unlock()
+	for key, size := range holds {
+		c.engine.Store.Release(key, size)
+	}
+	if wanted {
+		// A Want that has its hold already must reach the scheduler first.
+		c.engine.opening.Lock()
+		defer c.engine.opening.Unlock()
+		c.engine.step(schedule.Left{Client: c.id})
+	}
+}

@@ -1,0 +1,260 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"hash"
+	"hash/crc64"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"aptriever/domain/digest"
+	"aptriever/domain/event"
+	"aptriever/domain/pool"
+	"aptriever/domain/route"
+	"aptriever/domain/schedule"
+	"aptriever/domain/span"
+	"aptriever/ports"
+)
+
+const (
+	// noteEvery bounds what kill -9 loses of a download.
+	noteEvery = 100 * time.Millisecond
+	// mostFills is ten times the largest installs. Each fill holds a file descriptor.
+	mostFills = 50_000
+)
+
+var errTooManyFills = pool.Failf(pool.Busy, "more than the limit of %d downloads are queued", mostFills)
+
+// ErrNoRoom says that a file was not fetched ahead, and is to be wanted again at its turn.
+var ErrNoRoom = pool.Failf(pool.Busy, "there is no room to read that far ahead")
+
+// Listed is a file whose size and digest are known.
+type Listed struct {
+	*Source
+	Origin *pool.Mirror
+	Path   route.Path
+	digest.Listing
+	Arch    string
+	Changes bool // as in schedule.Wanted
+}
+
+// Key is where the store keeps the file.
+func (l Listed) Key() ports.Key { return ports.Key{Space: l.Space, Digest: l.Digest} }
+
+// Meta describes the file by its digest, so that every daemon and every mirror's copy agree.
+func (l Listed) Meta() Meta {
+	return Meta{Size: l.Size, Modified: l.Digest.Time(), ETag: l.Digest.ETag()}
+}
+
+func (l Listed) fillKey() fillKey { return fillKey{set: l.Set, key: l.Key(), size: l.Size} }
+
+// A listedFill is a fill that the scheduler drives.
+type listedFill struct {
+	*Fill
+	Listed
+
+	hashing sync.Mutex
+	hash    hash.Hash
+	hashed  *cursor
+	noted   time.Time
+}
+
+// Want fetches a listed file, or joins its fill. It does not wait for the network.
+func (e *Engine) Want(l Listed, turn Turn) (*Fill, event.Cache, pool.Failure) {
+	e.opening.Lock()
+	defer e.opening.Unlock()
+	client, room := turn.hold(l.Key(), l.Size)
+	if !room {
+		return nil, "", ErrNoRoom
+	}
+	wanted := schedule.Wanted{Client: client, Order: turn.order}
+	switch f, queued := e.join(l, wanted); {
+	case f != nil:
+		return f, event.Tail, pool.Failure{}
+	case e.Store.Has(l.Key()):
+		f = e.newFill(l.Meta())
+		f.stored = l.Key()
+		f.end(pool.Failure{})
+		return f, event.Hit, pool.Failure{}
+	case e.Offline:
+		return nil, "", ErrOffline
+	case queued >= mostFills:
+		return nil, "", errTooManyFills
+	}
+	f, failure := e.start(l, wanted)
+	return f, event.Miss, failure
+}
+
+func (e *Engine) join(l Listed, wanted schedule.Wanted) (f *Fill, queued int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if f = e.fills[l.fillKey()]; f != nil {
+		f.retain()
+		wanted.File = f.id
+		e.stepLocked(wanted)
+	}
+	return f, len(e.fills)
+}
+
+func (e *Engine) start(l Listed, wanted schedule.Wanted) (*Fill, pool.Failure) {
+	draft, have, err := e.Store.Resume(l.Key(), l.Size)
+	if err != nil {
+		return nil, diskFailure(err)
+	}
+	f := &listedFill{Fill: e.newFill(l.Meta()), Listed: l, hash: l.Digest.Algorithm().New(), noted: e.Clock.Now()}
+	f.draft, f.have, f.hashed, f.users = draft, have, f.newCursor(), 2
+	wanted.File, wanted.Set, wanted.Origin = f.id, l.Set, l.Origin
+	wanted.Size, wanted.Arch, wanted.Changes, wanted.Have = l.Size, l.Arch, l.Changes, slices.Clone(have)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.fills[l.fillKey()], e.files[f.id] = f.Fill, f
+	e.LookUp(l.Set, l.Origin)
+	e.stepLocked(wanted)
+	return f.Fill, pool.Failure{}
+}
+
+func (e *Engine) send(c schedule.Send) {
+	f := e.files[c.File]
+	request := ports.Fetch{Line: lineOf(c.Endpoint, c.Slot), Path: string(f.Path), Extra: f.header(c.Endpoint.Mirror, nil), Alone: c.Alone}
+	if c.Range.Len() < f.Size {
+		request.Range = c.Range
+	}
+	ctx, exchange := e.open(c.Transfer, request)
+	e.group.Go(func(context.Context) { e.end(c.Transfer, e.receive(ctx, f, c, exchange)) })
+}
+
+func (e *Engine) receive(ctx context.Context, f *listedFill, c schedule.Send, exchange ports.Exchange) pool.Failure {
+	r, failure := e.await(ctx, c.Transfer, exchange)
+	if failure.Status == http.StatusRequestedRangeNotSatisfiable {
+		return pool.Failf(pool.Wrong, "its file is shorter than the size that is listed with the digest")
+	}
+	if failure.Failed() {
+		return failure
+	}
+	defer r.Body.Close()
+	head := schedule.Head{Ranged: r.Status == http.StatusPartialContent, Offset: r.Offset, Length: r.Length, Total: r.Total}
+	if failure := head.Judge(c.Range, f.Size); failure.Failed() {
+		return failure
+	}
+	return failureOf(ctx, e.drain(r.Body, f, c), pool.Broken)
+}
+
+// drain writes a transfer's body into its fill.
+func (e *Engine) drain(body io.Reader, f *listedFill, c schedule.Send) error {
+	buffer := borrowBuffer()
+	defer buffers.Put(buffer)
+	for at := c.Range.From; ; {
+		n, err := body.Read(buffer[:])
+		if at+int64(n) > c.Range.To {
+			return pool.Failf(pool.Wrong, "sent more bytes than are listed with the file's digest")
+		}
+		if n > 0 {
+			e.keep(f, c.Transfer, buffer[:n], at)
+		}
+		switch at += int64(n); {
+		case errors.Is(err, io.EOF) && at < c.Range.To:
+			return io.ErrUnexpectedEOF
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+	}
+}
+
+func (e *Engine) keep(f *listedFill, transfer schedule.TransferID, p []byte, at int64) {
+	kept, err := f.write(p, at)
+	if err != nil {
+		e.step(schedule.Abandoned{File: f.id, Failure: diskFailure(err)})
+	}
+	e.count(schedule.Received{Transfer: transfer, Bytes: int64(len(p)), Kept: kept})
+	// Hashing along with the download leaves little to do at its end. It must not keep this socket waiting for long.
+	if len(kept) > 0 && f.hashing.TryLock() {
+		defer f.hashing.Unlock()
+		f.note(e.Clock.Now())
+		_ = f.hashAhead(4*int64(len(p)) + bufferSize) // the check meets the same error
+	}
+}
+
+func (f *listedFill) note(now time.Time) {
+	if now.Sub(f.noted) < noteEvery {
+		return
+	}
+	f.noted = now
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.complete {
+		_ = f.draft.Note(f.have) // without it a restart only fetches more
+	}
+}
+
+// hashAhead hashes up to so many of the bytes that follow those hashed, from the start if some were discarded.
+func (f *listedFill) hashAhead(most int64) error {
+	f.mu.Lock()
+	c := f.hashed
+	if c.spoiled {
+		f.hash.Reset()
+		*c = cursor{}
+	}
+	next := span.Span{From: c.at, To: min(f.have.Prefix(), c.at+most)}
+	c.at = max(c.at, next.To)
+	f.mu.Unlock()
+	if next.Empty() {
+		return nil
+	}
+	err := f.copySpan(f.hash, next)
+	if err != nil {
+		f.mu.Lock()
+		c.spoiled = true
+		f.mu.Unlock()
+	}
+	return err
+}
+
+// check compares a complete file with its digest, and stores it if it is right.
+func (e *Engine) check(f *listedFill, c schedule.Check) {
+	defer f.Release()
+	f.hashing.Lock()
+	defer f.hashing.Unlock()
+	if err := f.hashAhead(f.Size); err != nil {
+		e.step(schedule.Abandoned{File: f.id, Failure: diskFailure(err)})
+		return
+	}
+	checked, pieces := schedule.Checked{File: f.id}, c.IfWrong
+	if f.Digest.Algorithm().FromBytes(f.hash.Sum(nil)) == f.Digest {
+		checked.Right, pieces = true, c.IfRight
+		if f.draft.Commit(f.Digest) == nil {
+			f.stored = f.Key()
+		}
+	}
+	for _, piece := range pieces {
+		sum := crc64.New(crc64.MakeTable(crc64.ISO))
+		_ = f.copySpan(sum, piece) // it has just been read
+		checked.Sums = append(checked.Sums, sum.Sum64())
+	}
+	e.step(checked)
+}
+
+func (e *Engine) finish(c schedule.Finish) {
+	f := e.files[c.File]
+	delete(e.files, c.File)
+	delete(e.fills, f.fillKey())
+	if c.Failure.Failed() {
+		f.mu.Lock()
+		if c.Failure.Cause == pool.Wrong || c.Failure.Cause == pool.Local {
+			f.have = nil
+		}
+		_ = f.draft.Note(f.have)
+		f.mu.Unlock()
+	}
+	f.end(c.Failure)
+	f.Release()
+	if c.Report != nil {
+		f.Label(&c.Report.Common, f.Path)
+		e.Events.Record(c.Report)
+	}
+}

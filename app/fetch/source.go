@@ -1,0 +1,42 @@
+package fetch
+
+import (
+	"maps"
+	"net/http"
+
+	"aptriever/domain/event"
+	"aptriever/domain/pool"
+	"aptriever/domain/route"
+)
+
+// A Source is a mirror set, and the terms on which files come from it.
+type Source struct {
+	Set *pool.Set
+	// ID names it from one run to the next.
+	ID string
+	// Space is where in the store its files go.
+	Space string
+	// Logins are the Authorization headers of the mirrors that need one.
+	Logins map[*pool.Mirror]string
+	// Discreet is set if a client chose it, so that its paths may hold secrets.
+	Discreet bool
+}
+
+// header gives a request's headers, with the mirror's login.
+func (s *Source) header(m *pool.Mirror, extra http.Header) http.Header {
+	login := s.Logins[m]
+	if login == "" {
+		return extra
+	}
+	header := http.Header{"Authorization": {login}}
+	maps.Copy(header, extra)
+	return header
+}
+
+// Label says in an event which file of s it is about.
+func (s *Source) Label(row *event.Common, p route.Path) {
+	if s.Discreet {
+		p = p.Shown()
+	}
+	row.Archive, row.Path = s.Set.Name, string(p)
+}

@@ -1,0 +1,215 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"hash"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"aptriever/app/records"
+	"aptriever/domain/digest"
+	"aptriever/domain/event"
+	"aptriever/domain/pool"
+	"aptriever/domain/route"
+	"aptriever/domain/span"
+	"aptriever/ports"
+)
+
+const receiptFolder = "receipts"
+
+// Unlisted is a file whose size nothing gives. It comes whole from one mirror.
+type Unlisted struct {
+	Canvass
+	Path   route.Path
+	Digest digest.Digest // what its name promises, if anything
+}
+
+// A receipt says what a mirror last sent for a path, so that it can confirm it.
+type receipt struct {
+	Meta
+	Space     string         `json:"space,omitempty"`
+	Digest    digest.Digest  `json:"digest"`
+	Mirror    string         `json:"mirror"`
+	Validator pool.Validator `json:"validator"`
+}
+
+func (r *receipt) key() ports.Key { return ports.Key{Space: r.Space, Digest: r.Digest} }
+
+func (u Unlisted) receiptName() string {
+	return receiptFolder + "/" + records.Name(u.ID+"/"+string(u.Path))
+}
+
+// A download is the fill of an unlisted file.
+type download struct {
+	*Fill
+	Unlisted
+	receipt   receipt // of the copy in the store, and then of what is being received
+	hasCopy   bool
+	hash      hash.Hash
+	confirmed bool
+	row       event.Fill
+}
+
+// Download fetches an unlisted file, or joins its fill. It does not wait for the network.
+func (e *Engine) Download(u Unlisted) (*Fill, event.Cache) {
+	key := fillKey{set: u.Set, path: string(u.Path)}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if f := e.fills[key]; f != nil {
+		f.retain()
+		return f, event.Tail
+	}
+	d := &download{Fill: e.newFill(Meta{Size: -1}), Unlisted: u}
+	d.users, e.fills[key] = 2, d.Fill
+	e.group.Go(func(ctx context.Context) {
+		failure := d.run(ctx)
+		e.Do(func(time.Time) { delete(e.fills, key) })
+		d.end(failure)
+		d.Release()
+	})
+	return d.Fill, event.Miss
+}
+
+// Confirmed reports whether a fill that has ended found its file in the store.
+func (f *Fill) Confirmed() bool { return f.draft == nil && !f.failure.Failed() }
+
+func (d *download) run(ctx context.Context) pool.Failure {
+	e := d.engine
+	began := e.Clock.Now()
+	d.hasCopy = e.Receipts.Load(d.receiptName(), &d.receipt) && e.Store.Has(d.receipt.key())
+	if d.hasCopy && e.Offline {
+		d.confirm()
+		return pool.Failure{}
+	}
+	failure := e.Each(ctx, d.Canvass, func(endpoint *pool.Endpoint) pool.Failure { return d.try(ctx, endpoint) })
+	if !d.confirmed && d.row.Received > 0 {
+		d.row.Kind, d.row.Time, d.row.Duration = event.KindFill, began, event.MillisOf(e.Clock.Now().Sub(began))
+		d.row.Outcome, d.row.Reason, d.row.Size = failure.Outcome(), failure.Detail, max(d.meta.Size, 0)
+		d.Label(&d.row.Common, d.Path)
+		e.Events.Record(&d.row)
+	}
+	return failure
+}
+
+func (d *download) confirm() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.meta, d.stored, d.confirmed = d.receipt.Meta, d.receipt.key(), true
+}
+
+func (d *download) try(ctx context.Context, endpoint *pool.Endpoint) pool.Failure {
+	errand := Errand{Source: d.Source, Endpoint: endpoint, Path: string(d.Path), Checked: !d.Digest.IsZero()}
+	at, _ := d.progress()
+	if same := d.receipt.Mirror == endpoint.Mirror.Shown(); same && d.hasCopy {
+		errand.Header = Conditional(d.receipt.Validator)
+	} else if strong := d.receipt.Validator.Strong(); same && strong != "" && 0 < at && at < d.receipt.Size {
+		errand.Range, errand.Header = span.Span{From: at, To: d.receipt.Size}, http.Header{"If-Range": {strong}}
+	}
+	r, failure := d.engine.Ask(ctx, errand)
+	if failure.Failed() {
+		return failure
+	}
+	defer r.Body.Close()
+	switch {
+	case r.Status == http.StatusNotModified && d.hasCopy && errand.Header != nil:
+		d.confirm()
+		return pool.Failure{}
+	case r.Status == http.StatusOK:
+		if err := d.begin(r, endpoint.Mirror); err != nil {
+			return diskFailure(err)
+		}
+	case errand.Range.Empty() || r.Offset != at || r.Total != d.receipt.Size || r.Length != errand.Range.Len():
+		return pool.Failf(pool.Broken, "answered %d to a request that did not allow it", r.Status)
+	}
+	if err := d.drain(r.Body, endpoint); err != nil {
+		return FailureOf(ctx, err)
+	}
+	return d.commit()
+}
+
+// begin starts the file anew.
+func (d *download) begin(r *ports.Response, from *pool.Mirror) (err error) {
+	d.receipt = receipt{Meta: metaOf(r), Space: d.Space, Mirror: from.Shown(), Validator: ValidatorOf(r)}
+	d.hasCopy, d.hash = false, d.algorithm().New()
+	if had, _ := d.progress(); had > 0 {
+		d.discard(span.Set{{To: had}})
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.draft != nil && (d.meta.Size != r.Length || r.Length < 0) {
+		return errors.New("the file changed its size between two attempts")
+	}
+	if d.meta = d.receipt.Meta; d.draft == nil {
+		d.draft, err = d.engine.Store.Begin(d.Space, r.Length)
+	}
+	return err
+}
+
+func (d *download) algorithm() digest.Algorithm {
+	if d.Digest.IsZero() {
+		return digest.SHA256
+	}
+	return d.Digest.Algorithm()
+}
+
+func (d *download) drain(body io.Reader, from *pool.Endpoint) error {
+	buffer := borrowBuffer()
+	defer buffers.Put(buffer)
+	d.row.Endpoints = append(d.row.Endpoints, event.Share{Mirror: from.Mirror.Shown(), Seated: "only-source"})
+	for at, _ := d.progress(); ; {
+		n, err := body.Read(buffer[:])
+		if _, err := d.write(buffer[:n], at); err != nil {
+			return diskFailure(err)
+		}
+		d.hash.Write(buffer[:n])
+		at += int64(n)
+		d.row.Received += int64(n)
+		d.row.Endpoints[len(d.row.Endpoints)-1].Bytes += int64(n)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// commit stores the file, unless it is a web page that nothing vouches for: a login page answers any path.
+func (d *download) commit() pool.Failure {
+	r := &d.receipt
+	r.Size, _ = d.progress()
+	r.Digest = d.algorithm().FromBytes(d.hash.Sum(nil))
+	if !d.Digest.IsZero() && r.Digest != d.Digest {
+		r.Validator = pool.Validator{}
+		return errDigest
+	}
+	d.mu.Lock()
+	d.meta = r.Meta
+	d.mu.Unlock()
+	if d.Digest.IsZero() && (r.Size == 0 || strings.HasPrefix(r.Type, "text/html")) {
+		return pool.Failure{}
+	}
+	if d.draft.Commit(r.Digest) == nil {
+		d.stored = r.key()
+		d.engine.Receipts.Save(d.receiptName(), r)
+	}
+	return pool.Failure{}
+}
+
+// Receipt finds where the store has the last copy of an unlisted file.
+func (e *Engine) Receipt(source *Source, p route.Path) (ports.Key, bool) {
+	var r receipt
+	found := e.Receipts.Load(Unlisted{Canvass: Canvass{Source: source}, Path: p}.receiptName(), &r)
+	return r.key(), found
+}
+
+// TidyReceipts deletes the receipts of files that have left the store.
+func (e *Engine) TidyReceipts(ctx context.Context) {
+	for _, name := range e.Receipts.List(receiptFolder) {
+		if r := (receipt{}); ctx.Err() == nil && e.Receipts.Load(name, &r) && !e.Store.Has(r.key()) {
+			e.Receipts.Delete(name)
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package serve
+
+import (
+	"net/netip"
+	"sync"
+	"sync/atomic"
+
+	"aptriever/app/archive"
+	"aptriever/app/fetch"
+	"aptriever/domain/access"
+	"aptriever/ports"
+)
+
+// A session is one connection.
+type session struct {
+	*Server
+	client     archive.Client
+	address    string
+	list       *fetch.Client // made by the first request for a file
+	redirected atomic.Bool
+
+	rights    access.Rights
+	forwarded bool // what rights was worked out for
+}
+
+// Expect implements ports.Session.
+func (s *session) Expect(request ports.Request) ports.Reply {
+	now, forwarded := s.Engine.Clock.Now(), isForwarded(request.Header)
+	if s.client.Since.IsZero() || forwarded != s.forwarded {
+		s.rights, s.forwarded = access.Of(s.client.Addr, forwarded, s.Engine.Network.Site(), s.Config), forwarded
+	}
+	if s.client.Since.IsZero() {
+		s.client.Since = now
+	}
+	return newReply(s, request, now)
+}
+
+// turn gives the next place in the client's order of reading. A connection that begins by following a
+// redirect is apt back from a cut, and carries on with the list that it has shown already.
+func (s *session) turn(follows bool) fetch.Turn {
+	if s.list == nil && follows {
+		s.list = s.parked.take(s.client.Addr)
+		s.redirected.Store(true)
+	}
+	if s.list == nil {
+		s.list = s.Engine.NewClient()
+	}
+	return s.list.Next()
+}
+
+// Close implements ports.Session.
+func (s *session) Close() {
+	switch {
+	case s.list == nil:
+	case s.redirected.Load() && s.list.Waits():
+		s.park(s.client.Addr, s.list)
+	default:
+		s.list.Leave()
+	}
+}
+
+// parking holds the lists of clients that may be back in a moment.
+type parking struct {
+	mu    sync.Mutex
+	lists map[*fetch.Client]netip.Addr
+}
+
+func (s *Server) park(client netip.Addr, list *fetch.Client) {
+	p := &s.parked
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.lists == nil {
+		p.lists = map[*fetch.Client]netip.Addr{}
+	}
+	p.lists[list] = client
+	s.Engine.Clock.AfterFunc(s.Engine.K.Grace, func() {
+		p.mu.Lock()
+		_, parked := p.lists[list]
+		delete(p.lists, list)
+		p.mu.Unlock()
+		if parked {
+			list.Leave()
+		}
+	})
+}
+
+// take gives a list that was parked from an address, or nil.
+func (p *parking) take(client netip.Addr) *fetch.Client {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for list, from := range p.lists {
+		if from == client {
+			delete(p.lists, list)
+			return list
+		}
+	}
+	return nil
+}

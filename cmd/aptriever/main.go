@@ -1,0 +1,79 @@
+// Command aptriever makes apt download at the speed of the link: from many mirrors at once, checked, and cached.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"aptriever/adapters/tomlconfig"
+)
+
+// version is set when a package is built.
+var version string
+
+// CLI is the command line. Help, completion and the manual page all come from it.
+type CLI struct {
+	Version kong.VersionFlag `help:"Print the version"`
+
+	Serve serveCommand `cmd:"" default:"withargs" help:"Run the daemon (the default command)"`
+	Check checkCommand `cmd:"" help:"Check a configuration"`
+}
+
+// An exitStatus is an error that has been reported already, and only ends the program.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// badUsage is the exit status for a mistake in the command line or the configuration.
+const badUsage = 2
+
+func main() { os.Exit(execute(os.Args[1:])) }
+
+func execute(args []string) int {
+	command, err := newParser().Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "aptriever: %v\nSee aptriever --help.\n", err)
+		return badUsage
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	command.BindTo(ctx, (*context.Context)(nil))
+	return statusOf(command.Run())
+}
+
+func newParser() *kong.Kong {
+	return kong.Must(&CLI{Serve: serveCommand{Plugins: kong.Plugins{settingFlags()}}},
+		kong.Name("aptriever"),
+		kong.Description("apt updates and upgrades at the speed of the link, and never gets a wrong byte."),
+		kong.Vars{"version": "aptriever " + currentVersion()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}),
+	)
+}
+
+func statusOf(err error) int {
+	var status exitStatus
+	if err == nil || errors.As(err, &status) {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, "aptriever:", err)
+	if mistake := (*tomlconfig.Error)(nil); errors.As(err, &mistake) {
+		return badUsage
+	}
+	return 1
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	} else if version == "" {
+		return "devel"
+	}
+	return version
+}

@@ -1,0 +1,60 @@
+package pool
+
+import (
+	"net/url"
+	"strings"
+
+	"aptriever/domain/address"
+)
+
+// A Plan is a pool that aptriever builds when no archive is configured.
+type Plan struct {
+	Seeds []NamedSeed // the first names the pool
+	Lists []List
+	// EC2 is the URL of a mirror inside each AWS region, with * for the region; "": there is none.
+	EC2 string
+	// Usual is the architectures of a listed mirror that declares none; none: all.
+	Usual []string
+}
+
+// A NamedSeed is the origin for clients that ask for the pool by that name.
+type NamedSeed struct {
+	Name string
+	Member
+}
+
+func seed(name, rawURL string, lacks ...string) NamedSeed {
+	u, _ := url.Parse(rawURL) // a constant
+	// A site may point a distribution's own name at its own mirror.
+	return NamedSeed{name, Member{URL: u, Source: Seed, Reach: address.Operator, Not: lacks}}
+}
+
+// Plans gives the pools.
+func Plans() []Plan {
+	intel := []string{"amd64", "amd64v3", "i386"}
+	return []Plan{
+		{Seeds: []NamedSeed{seed("debian", "http://ftp.debian.org/debian")}, Lists: []List{DebianMasterlist}},
+		{Seeds: []NamedSeed{seed("debian-security", "http://security.debian.org/debian-security")}},
+		{
+			Seeds: []NamedSeed{
+				seed("ubuntu", "http://archive.ubuntu.com/ubuntu"),
+				seed("ubuntu-ports", "http://ports.ubuntu.com/ubuntu-ports", intel...),
+			},
+			Lists: []List{UbuntuNearby, UbuntuFeed},
+			EC2:   "http://*.ec2.archive.ubuntu.com/ubuntu",
+			Usual: intel,
+		},
+	}
+}
+
+// Name is the pool's first name.
+func (p Plan) Name() string { return p.Seeds[0].Name }
+
+// InRegion gives the pool's mirror in an EC2 region.
+func (p Plan) InRegion(region string) []Member {
+	u, err := url.Parse(strings.Replace(p.EC2, "*", region, 1))
+	if err != nil || p.EC2 == "" || region == "" {
+		return nil
+	}
+	return []Member{{URL: u, Source: EC2}}
+}
