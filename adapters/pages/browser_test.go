@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +25,7 @@ func TestPageInChromium(t *testing.T) {
 		"a new daemon leads with the lines to paste": testUnused,
 		"a busy daemon shows its figures":            testBusy,
 		"outside text stays text and fits a phone":   testOutsideText,
+		"a long ranking is folded":                   testLongRanking,
 		"dark mode is dark":                          testDark,
 		"a daemon that stops is reported":            testSilence,
 		"counters become speeds":                     testHistory,
@@ -46,7 +48,7 @@ func testBusy(t *testing.T, browser context.Context) {
 	page.shows("#tiles", "10 MB/s", "75%", "6 GB", "41,200 files")
 	page.shows("#legend", "near.example\n6 MB/s", "far.example\n3 MB/s", "others\n1 MB/s")
 	page.shows("#fills", "gcc-12_12.2.0-14_amd64.deb", "25% of 20 MB", "A file from vendor.example", "and 40 more")
-	page.shows("#mirrors", "4 of 300 mirrors", "7 h behind", "Benched for 60 min", "wrong SHA-256")
+	page.shows("#mirrors", "300 mirrors", "7 h behind", "Benched for 60 min", "wrong SHA-256")
 	page.shows("#trees", "bookworm", "30 h ago")
 	page.shows("#notices", "no good run")
 	page.holds(`document.querySelectorAll("#chart rect").length >= 3 && !/NaN|undefined/.test(document.body.innerHTML)`)
@@ -74,6 +76,21 @@ func testOutsideText(t *testing.T, browser context.Context) {
 	page.holds(`!document.getElementById("planted")`)
 	page.do(chromedp.EmulateViewport(360, 740))
 	page.holds(`innerWidth === 360 && document.documentElement.scrollWidth <= 360`)
+}
+
+func testLongRanking(t *testing.T, browser context.Context) {
+	page := open(t, browser, func(second int64) status.Snapshot {
+		s := busy(second)
+		debian := s.Archives[0]
+		debian.Endpoints = append(slices.Repeat(debian.Endpoints[:1], 30), debian.Endpoints[3])
+		s.Archives = []status.Archive{debian, {Name: "ubuntu", Endpoints: []status.Endpoint{{Verdict: "unknown"}}}}
+		return s
+	})
+	const rows = `[...document.querySelectorAll("#mirrors tbody tr")].filter((row) => row.checkVisibility()).length`
+	page.shows("#mirrors", "wrong SHA-256", "Not in use yet: ubuntu")
+	page.holds(rows + " === 11")
+	page.do(chromedp.Click("#mirrors input"))
+	page.holds(rows + " === 31")
 }
 
 func testDark(t *testing.T, browser context.Context) {

@@ -41,8 +41,9 @@ func (collector) Describe(chan<- *prometheus.Desc) {}
 func (c collector) Collect(metrics chan<- prometheus.Metric) {
 	now, out := c.monitor.Status(netip.Addr{}), scrape(metrics)
 	out.gauge("build_info", "Always 1, with the version as a label.", 1, prometheus.Labels{"version": now.Version})
-	out.gauge("offline", "1 while no mirror can be reached.", oneIf(now.Offline), nil)
-	out.gauge("fills", "Downloads under way or waiting.", int64(len(now.Fills)+now.Queued), nil)
+	out.gauge("offline", "1 if the daemon is set to ask no mirror.", oneIf(now.Offline), nil)
+	out.gauge("fills", "Downloads under way or waiting.", int64(now.Queued), nil)
+	out.counter("received_bytes_total", "Bytes received from all mirrors.", now.Received, nil)
 	out.totals(now.Totals)
 	out.archives(now.Archives)
 	out.space(now.Space)
@@ -80,7 +81,7 @@ func (s scrape) archives(archives []status.Archive) {
 		s.gauge("slow_link", "1 while the link, not the mirrors, limits the speed.", oneIf(archive.SlowLink), labels)
 	}
 	for name, bytes := range received {
-		s.counter("received_bytes_total", "Bytes received from mirrors.", bytes, prometheus.Labels{"archive": name})
+		s.counter("archive_received_bytes_total", "Bytes received from the archive's mirrors.", bytes, prometheus.Labels{"archive": name})
 	}
 }
 

@@ -54,7 +54,7 @@ func busy(second int64) status.Snapshot {
 		{Archive: "debian", Name: "pool/main/g/gcc-12/gcc-12_12.2.0-14_amd64.deb", Size: 20e6, Have: 5e6},
 		{Archive: "vendor.example", Size: -1, Have: 3e6},
 	}
-	s.Queued = 40
+	s.Queued = 42
 	s.Archives = []status.Archive{
 		{Name: "debian", Mirrors: 300, Received: s.Received, Endpoints: []status.Endpoint{
 			{Mirror: "http://near.example/debian", Address: "192.0.2.1", TTFB: 8, Rate: 7e6, Received: second * 6e6, Verdict: "fresh"},

@@ -78,8 +78,8 @@ func TestMetrics(t *testing.T) {
 	for _, line := range []string{
 		`aptriever_requests_total{cache="hit"} 700`,
 		`aptriever_requests_total{cache="stale"} 0`,
-		`aptriever_received_bytes_total{archive="debian"} 1e+07`,
-		`aptriever_received_bytes_total{archive="(on demand)"} 12`,
+		`aptriever_archive_received_bytes_total{archive="debian"} 1e+07`,
+		`aptriever_archive_received_bytes_total{archive="(on demand)"} 12`,
 		`aptriever_fills 42`,
 		`aptriever_health{check="stale_data"} 1`,
 	} {

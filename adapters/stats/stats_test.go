@@ -29,6 +29,7 @@ func someEvents() []event.Event {
 	const near, far, late = "http://near.example/debian", "https://far.example/token/debian", "http://late.example/debian"
 	ok := at(1, event.OK)
 	return []event.Event{
+		&event.Request{Common: ok, Status: 302},
 		&event.Request{Common: ok, Cache: event.Miss, Bytes: 30e6},
 		&event.Request{Common: at(0, event.OK), Cache: event.Hit, Bytes: 30e6},
 		&event.Request{Common: ok, Cache: event.Tail, Bytes: 30e6},
@@ -56,7 +57,7 @@ func someEvents() []event.Event {
 }
 
 func TestText(t *testing.T) {
-	const want = `13 events, 2026-03-01 09:00 to 2026-03-01 10:30 (2 damaged lines skipped)
+	const want = `14 events, 2026-03-01 09:00 to 2026-03-01 10:30 (2 damaged lines skipped)
 
 Requests      7, of which 1 failed
 Hit rate      50.0% of 4 cacheable requests needed no new download

@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"math/bits"
+	"net/http"
 	"time"
 
 	"aptriever/domain/event"
@@ -55,6 +56,9 @@ func (t *Tally) cover(at time.Time) {
 }
 
 func (t *Tally) addRequest(row *event.Request) {
+	if row.Status == http.StatusFound && row.Cache == "" {
+		return // apt was sent to ask again, and that request has its own row
+	}
 	r := &t.sums.Requests
 	r.Total++
 	r.Served += row.Bytes

@@ -3,7 +3,7 @@
 import { drawChart } from "./chart.js";
 import { drawReach, offerCommands } from "./connect.js";
 import { History } from "./history.js";
-import { downloads, drawOverview, drawSilence, requests } from "./overview.js";
+import { drawOverview, drawSilence, requests } from "./overview.js";
 import { drawTables } from "./tables.js";
 
 const period = 1000;
@@ -19,7 +19,7 @@ async function fetchSnapshot() {
 function draw(snapshot) {
   history.add(snapshot);
   main.hidden = false;
-  main.className = requests(snapshot.totals) || downloads(snapshot) ? "" : "unused";
+  main.className = requests(snapshot.totals) || snapshot.queued_fills ? "" : "unused";
   drawOverview(snapshot, history);
   drawTables(snapshot, history);
   drawReach(snapshot);

@@ -8,8 +8,6 @@ const checkNames = { free_disk: "Disk space is low.", stale_data: "Some data is 
 
 export const requests = (totals) => sum(Object.values(totals.requests ?? {})) + totals.failed;
 
-export const downloads = (s) => (s.fills?.length ?? 0) + s.queued_fills;
-
 export function drawOverview(s, history) {
   show("state", state(s, history));
   show("notices", notices(s));
@@ -26,13 +24,13 @@ export function drawSilence() {
 
 function state(s, history) {
   if (s.offline) return badge("warn", "Offline");
-  return downloads(s) || history.latest.total ? badge("busy", "Downloading") : badge("ok", "Ready");
+  return s.queued_fills || history.latest.total ? badge("busy", "Downloading") : badge("ok", "Ready");
 }
 
 const notice = (tone, title, detail) => html("p", { class: `notice ${tone}` }, html("b", {}, title), " ", html("bdi", {}, detail));
 
 const notices = (s) => [
-  s.offline && notice("warn", "No mirror can be reached.", "What is in the cache is still served."),
+  s.offline && notice("warn", "aptriever is set to work offline.", "It serves what is in the cache, and asks no mirror."),
   s.space.squeezed && notice("warn", "Something else is filling the disk.", `That limits the cache to ${bytes(s.space.limit_bytes)}.`),
   ...(s.checks ?? []).filter((c) => c.status !== "ok").map((c) => notice(c.status, checkNames[c.name] ?? c.name, c.detail)),
 ];
@@ -67,8 +65,8 @@ const spaceTile = (space) =>
 
 function fills(s) {
   const shown = (s.fills ?? []).slice(0, mostFills);
-  const more = downloads(s) - shown.length;
-  if (!downloads(s)) return note("Nothing is being downloaded.");
+  const more = s.queued_fills - shown.length;
+  if (!s.queued_fills) return note("Nothing is being downloaded.");
   return [html("ul", {}, shown.map(fill)), more > 0 && note(`and ${more.toLocaleString("en")} more`)];
 }
 

@@ -13,23 +13,25 @@ const mirrorColumns = [
 
 const replicaColumns = [["Replica", "name"], ["Files", "number"], ["Size", "number"], ["Last good run", "number"], ["State", "state"]];
 
+const isMeasured = (archive) => archive.endpoints?.some((e) => e.received_bytes || e.rate || e.trouble || e.verdict !== "unknown");
+
 export function drawTables(s, history) {
-  const archives = (s.archives ?? []).filter((a) => a.endpoints?.length);
+  const archives = (s.archives ?? []).filter(isMeasured);
+  const idle = (s.archives ?? []).filter((a) => !isMeasured(a) && !a.on_demand).map((a) => a.name);
   const sets = archives.filter((a) => !a.on_demand).sort((a, b) => b.received_bytes - a.received_bytes);
   const origins = archives.filter((a) => a.on_demand).flatMap((a) => a.endpoints);
   const ranking = (title, detail, endpoints) => [html("h3", {}, title, " ", html("small", {}, detail)), mirrorTable(endpoints, s.time, history)];
   show("rankings",
     sets.flatMap((a) => ranking(a.name, describeSet(a), a.endpoints)),
     origins.length > 0 && ranking("Other repositories", "that clients asked for", origins),
-    !archives.length && note("Mirrors are found and measured when a client first asks for something."));
+    !archives.length && note("Mirrors are found and measured when a client first asks for something."),
+    idle.length > 0 && note(`Not in use yet: ${idle.join(", ")}.`));
   byId("trees").hidden = !s.replicas?.length;
   show("replicas", table(replicaColumns, (s.replicas ?? []).map((r) => replicaRow(r, s.time))));
 }
 
 function describeSet(archive) {
-  const listed = new Set(archive.endpoints.map((e) => e.mirror)).size;
-  const part = listed < archive.mirrors ? `${listed} of ` : "";
-  return part + count(archive.mirrors, "mirror") + (archive.slow_link ? " · your link is the limit, so fewer are used at once" : "");
+  return count(archive.mirrors, "mirror") + (archive.slow_link ? " · your link is the limit, so fewer are used at once" : "");
 }
 
 function mirrorTable(endpoints, now, history) {
