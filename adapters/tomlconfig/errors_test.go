@@ -35,7 +35,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		{archive + archive, 3, "already"},
 		{"offline = 'true'", 1, "without quotes"},
 		{"cache_dir = 5", 1, "must be text in quotes, not the number 5"},
-		{"cache_dir = ''", 1, "must name a folder"},
+		{"state_dir = ''", 1, "must name a folder"},
 		{"cache_dir = 'good.gpg'", 1, "not a folder"},
 		{"listen = [\n1,\n70000]", 3, "a port up to 65535"},
 		{"listen = [1,\n'127.0.0.1:1']", 2, "twice"},

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"aptriever/domain/config"
+	"aptriever/domain/space"
 )
 
 type pairs = map[string]string
@@ -69,7 +70,7 @@ func TestDefaults(t *testing.T) {
 	expected := config.Config{
 		Listen: []string{"127.0.0.1:3143"}, Redirects: true, Discovery: true, ConnectPorts: []uint16{443, 8443},
 		CacheDir: "/home/u/.cache/aptriever", StateDir: "/home/u/.local/state/aptriever",
-		EventsPath: "/home/u/.local/state/aptriever/events.jsonl",
+		EventsPath: "/home/u/.local/state/aptriever/events.jsonl", Mode: config.Laptop, Space: space.Policy{Keep: true, MaxPercent: 5, HighWater: 80},
 	}
 	if err != nil || !reflect.DeepEqual(got, expected) {
 		t.Errorf("got %+v, %v", got, err)

@@ -119,14 +119,6 @@ func (a *Archive) publish(changed ...*release.History) {
 
 func (a *Archive) key(d digest.Digest) ports.Key { return ports.Key{Space: a.source.Space, Digest: d} }
 
-// terms says how far the catalog can be relied on now.
-func (a *Archive) terms(now time.Time) catalog.Terms {
-	if a.Engine.Offline {
-		return catalog.Terms{Settled: true}
-	}
-	return catalog.Terms{Since: now.Add(-a.Engine.K.Confirmed), Settled: a.set().Pool}
-}
-
 func (a *Archive) slow() (slow bool) {
 	a.Engine.Do(func(time.Time) { slow = a.set().Slow() })
 	return slow

@@ -84,9 +84,13 @@ func (g *givens) tidy(now time.Time) {
 	}
 }
 
+func (r *Request) recipient(p route.Path) recipient {
+	return recipient{r.Archive, r.Client.Addr, p.Dir()}
+}
+
 func (r *Request) give(p route.Path, body *release.Body) {
 	if body.Release != nil {
-		to, what := recipient{r.Archive, r.Client.Addr, p.Dir()}, gift{p, body, r.At}
+		to, what := r.recipient(p), gift{p, body, r.At}
 		r.Client.given.put(to, what)
 		r.Archive.given.put(to, what)
 	}
@@ -94,7 +98,7 @@ func (r *Request) give(p route.Path, body *release.Body) {
 
 // Given gives the release that the client was served lately: on this connection, as several may share an address, or else on any.
 func (r *Request) Given(p route.Path) *release.Body {
-	to := recipient{r.Archive, r.Client.Addr, p.Dir()}
+	to := r.recipient(p)
 	what := r.Client.given.get(to)
 	if what.body == nil {
 		what = r.Archive.given.get(to)

@@ -15,7 +15,11 @@ import (
 const guessAfter = 8
 
 func (r *Request) locate() catalog.Finding {
-	return r.Archive.known().Locate(r.Path, r, r.Archive.terms(r.At))
+	a, terms := r.Archive, catalog.Terms{Settled: true}
+	if !a.Engine.Offline {
+		terms = catalog.Terms{Since: r.At.Add(-a.Engine.K.Confirmed), Connected: r.Client.Since, Settled: a.set().Pool}
+	}
+	return a.known().Locate(r.Path, r, terms)
 }
 
 // search finds out what a path means, after doing whatever could change that.

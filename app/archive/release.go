@@ -133,7 +133,11 @@ func (r *Request) releaseBody(ctx context.Context, p route.Path, wants Freshness
 	if given := r.Given(p); given != nil && r.Path.Base() == release.Signature {
 		return given, Release{Cache: event.Reuse}, pool.Failure{}
 	}
-	if h != nil && h.Reusable(r.At, wants.MaxAge, r.Client.Since) {
+	since := r.Client.Since
+	if r.Client.given.get(r.recipient(p)).path == p {
+		since = r.At // to ask twice is to begin another update
+	}
+	if h != nil && h.Reusable(r.At, wants.MaxAge, since) {
 		return h.Held(), Release{Cache: event.Reuse, Age: max(0, r.At.Sub(h.Confirmed))}, pool.Failure{}
 	}
 	el, cache := a.elect(p, r.Origin)

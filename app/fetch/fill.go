@@ -42,6 +42,7 @@ type Fill struct {
 	cursors  []*cursor
 	changed  background.Signal
 	users    int
+	troubled bool // bytes have been discarded
 	complete bool // it has ended, so late bytes are not written
 
 	// These are set before done is closed.
@@ -102,6 +103,7 @@ func (f *Fill) write(p []byte, at int64) (span.Set, error) {
 func (f *Fill) discard(spans span.Set) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.troubled = true
 	for _, s := range spans {
 		f.have.Remove(s)
 	}

@@ -53,7 +53,8 @@ func (r draftReader) Close() error {
 }
 
 // Follow gives the verified file if that comes within patience, and else the growing one as soon as it has begun.
-// A client does not ask again for a complete wrong body, and a cut costs it a retry.
+// A client does not ask again for a complete wrong body, and a cut costs it one of its few retries,
+// so a fill that has been wrong once is not followed.
 func (f *Fill) Follow(ctx context.Context, patience time.Duration) (File, pool.Failure) {
 	elapsed, stop := background.After(f.engine.Clock, patience)
 	defer stop()
@@ -64,7 +65,7 @@ func (f *Fill) Follow(ctx context.Context, patience time.Duration) (File, pool.F
 		case <-wake:
 		}
 		f.mu.Lock()
-		meta, begun := f.meta, f.have.Prefix() > reserve
+		meta, begun := f.meta, f.have.Prefix() > reserve && !f.troubled
 		wake = f.changed.Next()
 		f.mu.Unlock()
 		switch {

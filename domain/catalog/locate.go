@@ -19,8 +19,18 @@ type Asker interface {
 type Terms struct {
 	// Since is the time after which an election vouches for its release. Zero: any does.
 	Since time.Time
+	// Connected is when the client came. Only an election since then shows that a package is in no release. Zero: any does.
+	Connected time.Time
 	// Settled is set if the bytes under a package's path never change.
 	Settled bool
+}
+
+// forUnlisted gives Since for a package that a release does not list, which may be in a newer one if it lists any.
+func (t Terms) forUnlisted(listsAny bool) time.Time {
+	if listsAny && t.Connected.After(t.Since) {
+		return t.Connected
+	}
+	return t.Since
 }
 
 // A Finding is what a path means for one client.
@@ -55,7 +65,7 @@ func (c *Catalog) Locate(p route.Path, asker Asker, terms Terms) (f Finding) {
 		c.locateEntry(&f, p, entry, terms)
 	case IsPackage(p):
 		for _, h := range c.suitesOf(p, asker) {
-			f.doubt(h, terms)
+			f.doubt(h, terms.forUnlisted(len(c.indexes[h.Held()]) > 0))
 			f.Unread = append(f.Unread, c.unread(h, p)...)
 		}
 	}
@@ -63,8 +73,8 @@ func (c *Catalog) Locate(p route.Path, asker Asker, terms Terms) (f Finding) {
 }
 
 // doubt has a release confirmed if that was not done lately: the client may have updated elsewhere.
-func (f *Finding) doubt(h *release.History, terms Terms) {
-	if h.Decided.Before(terms.Since) && h.Confirmed.Before(terms.Since) {
+func (f *Finding) doubt(h *release.History, since time.Time) {
+	if h.Decided.Before(since) && h.Confirmed.Before(since) {
 		f.Doubted = append(f.Doubted, h.Path)
 	}
 }
@@ -72,7 +82,7 @@ func (f *Finding) doubt(h *release.History, terms Terms) {
 func (c *Catalog) locateEntry(f *Finding, p route.Path, entry Entry, terms Terms) {
 	h := c.History(entry.Index.Suite)
 	if !terms.Settled {
-		f.doubt(h, terms)
+		f.doubt(h, terms.Since)
 		if entry.Newer != nil {
 			f.Unread = []Index{*entry.Newer}
 			return
@@ -100,7 +110,7 @@ func (c *Catalog) locateIndex(f *Finding, p route.Path, asker Asker, terms Terms
 			if file, ok := body.Find(name); ok {
 				f.Listing, f.Names, f.Suite, f.Body, f.File = file.Listing, NamesOf(h.Path, body, file), h, body, file
 				if given == nil && !byHash {
-					f.doubt(h, terms)
+					f.doubt(h, terms.Since)
 				}
 				return true
 			}

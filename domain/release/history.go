@@ -121,9 +121,11 @@ func (h *History) unusedTime(now, date time.Time) time.Time {
 func future(now, date time.Time) bool { return date.After(now.Add(skew)) }
 
 // Reusable reports whether the last election answers a request too: one that allows this age, on a connection
-// whose first request came at that time.
+// whose first request came at that time. A proxy's connection outlasts many updates, so that counts only for a while.
 func (h *History) Reusable(now time.Time, maxAge time.Duration, connected time.Time) bool {
-	return h.Held() != nil && (!h.Confirmed.Before(connected) || now.Sub(h.Confirmed) < maxAge)
+	const oneUpdate = time.Minute
+	age := now.Sub(h.Confirmed)
+	return h.Held() != nil && (age < maxAge || !h.Confirmed.Before(connected) && age < oneUpdate)
 }
 
 // Stale gives the release to serve when no mirror can be reached, or nil.
