@@ -65,7 +65,7 @@ Saved         60 MB of the 101 MB sent to clients
 Downloads     50 MB in 3 files; 1 failed
 Racing gain   1.5× the best mirror's part, on 1 split file
 Overhead      2.0%: 1.0 MB received beyond the files' sizes
-Duplicates    1 of 2 paid: 1.5 s saved, for 500 kB wasted
+Duplicates    1 of 2 paid, by an estimated 1.5 s each; 500 kB wasted
 Prefetch      1 of 2 files used: 10 MB of 20 MB
 
 Mirror seated for   Delivered   Share   Files   Errors

@@ -47,7 +47,8 @@ func (r Report) summary() []string {
 		line("Downloads", race.Fills+race.Failed, "%s in %s; %s failed", size(race.Bytes), counted(race.Fills, "file"), number(race.Failed)),
 		line("Racing gain", race.Split, "%.1f× the best mirror's part, on %s", race.Gain, counted(race.Split, "split file")),
 		line("Overhead", race.Extra, "%s: %s received beyond the files' sizes", percent(race.Overhead), size(race.Extra)),
-		line("Duplicates", d.Sent, "%s of %s paid: %s saved, for %s wasted", number(d.Paid), number(d.Sent), span(float64(d.Saved)/1000), size(d.Wasted)),
+		line("Duplicates", d.Sent, "%s of %s paid, by an estimated %s each; %s wasted",
+			number(d.Paid), number(d.Sent), span(ratio(float64(d.Saved)/1000, float64(d.Paid))), size(d.Wasted)),
 		line("Prefetch", p.Files, "%s of %s used: %s of %s", number(p.Used), counted(p.Files, "file"), size(p.UsedBytes), size(p.Bytes)),
 	}
 }
