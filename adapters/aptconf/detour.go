@@ -14,14 +14,14 @@ import (
 // Detour gives the variables that send a command's http requests to a daemon, and https ones where they went before.
 // It may put files in dir, which must last as long as the command.
 //
-// The daemon is named in http_proxy alone, which bootstrapping tools heed and never copy into the new system.
+// The daemon is named in http_proxy, which bootstrapping tools heed and never copy into the new system.
 func (r *Routes) Detour(daemon, dir string) ([]string, error) {
 	env := []string{"http_proxy=" + daemon}
 	if cmp.Or(os.Getenv("http_proxy"), os.Getenv("https_proxy"), os.Getenv("HTTPS_PROXY")) == "" {
 		// apt takes http_proxy for https too, unless this exists.
 		env = append(env, "https_proxy=")
 	}
-	overrides := r.overrides()
+	overrides := r.overrides(daemon)
 	if overrides == "" {
 		return env, nil
 	}
@@ -31,30 +31,29 @@ func (r *Routes) Detour(daemon, dir string) ([]string, error) {
 
 // overrides takes away the settings that apt would prefer to http_proxy.
 // A daemon has one parent, so a host with another route keeps that.
-func (r *Routes) overrides() string {
+func (r *Routes) overrides(daemon string) string {
 	var text strings.Builder
 	if r.apt.detector("http") != "" {
 		text.WriteString("#clear Acquire::http::Proxy-Auto-Detect;\n#clear Acquire::http::ProxyAutoDetect;\n")
 	}
-	text.WriteString(r.apt.leaveToHTTPS(""))
+	if r.apt.options[httpProxy] != "" {
+		text.WriteString(setting(httpProxy, "") + r.apt.keepForHTTPS(""))
+	}
 	for _, host := range slices.Sorted(maps.Keys(r.hosts)) {
 		switch route := r.hosts[host]; {
 		case route != r.parent:
 			text.WriteString(setting(httpProxy+"::"+host, cmp.Or(route, direct)))
-		case route != "":
-			text.WriteString(r.apt.leaveToHTTPS("::" + host))
+		case route != "" && r.apt.options[httpProxy+"::"+host] != "":
+			// apt chokes on a host's setting that is empty or cleared.
+			text.WriteString(setting(httpProxy+"::"+host, daemon) + r.apt.keepForHTTPS("::"+host))
 		}
 	}
 	return text.String()
 }
 
-// leaveToHTTPS empties an http proxy setting, and keeps it for https, which inherited it.
-func (a *Apt) leaveToHTTPS(suffix string) string {
-	proxy := a.options[httpProxy+suffix]
-	if proxy == "" {
-		return ""
-	}
-	return setting(httpProxy+suffix, "") + setting(httpsProxy+suffix, cmp.Or(a.options[httpsProxy+suffix], proxy))
+// keepForHTTPS gives https a proxy setting that it inherited from http.
+func (a *Apt) keepForHTTPS(suffix string) string {
+	return setting(httpsProxy+suffix, cmp.Or(a.options[httpsProxy+suffix], a.options[httpProxy+suffix]))
 }
 
 // writeLastWord gives a file for APT_CONFIG. apt reads that before its own files, which would

@@ -89,7 +89,7 @@ func TestADetourHasTheLastWordAndKeepsAllElse(t *testing.T) {
 		"Dir": m.root, "Part": "kept", "Main": "kept",
 		"Acquire::http::Proxy":                "",
 		"Acquire::http::Proxy-Auto-Detect":    "",
-		"Acquire::http::Proxy::same.example":  "",
+		"Acquire::http::Proxy::same.example":  daemon,
 		"Acquire::http::Proxy::own.example":   other,
 		"Acquire::http::Proxy::near.example":  "DIRECT",
 		"Acquire::https::Proxy":               parent,
