@@ -23,7 +23,10 @@ type CLI struct {
 	Version kong.VersionFlag `help:"Print the version"`
 
 	Serve serveCommand `cmd:"" default:"withargs" help:"Run the daemon (the default command)"`
+	Run   runCommand   `cmd:"" help:"Run one command through aptriever"`
+	Setup setupCommand `cmd:"" help:"Point this machine's apt at a daemon"`
 	Check checkCommand `cmd:"" help:"Check a configuration"`
+	Stats statsCommand `cmd:"" help:"Sum up what caching and racing have done"`
 }
 
 // An exitStatus is an error that has been reported already, and only ends the program.
