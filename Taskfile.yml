@@ -41,3 +41,12 @@ tasks:
       STANDARD: -n 3 -markdown fibre small far collapse hostile single home office lopsided dsl
     cmds:
       - go run ./tests/benchmark -bin ./aptriever {{.CLI_ARGS | default .STANDARD}}
+
+  sizes:
+    desc: Give the simulator the package sizes of the scenarios that the benchmark has run
+    cmds:
+      - >-
+        jq -cn --slurpfile known tests/sim/sizes.json
+        'reduce inputs as $job ($known[0]; .[input_filename | split("/")[-1] | rtrimstr(".json")] = [$job.Debs[].Size])'
+        "${LAB_HOME:-/var/tmp/aptlab}"/jobs/*.json > tests/sim/sizes.new
+      - mv tests/sim/sizes.new tests/sim/sizes.json
