@@ -7,6 +7,7 @@ import (
 	"log"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"aptriever/tests/benchmark/scenario"
@@ -55,16 +56,29 @@ func (b *bench) runTrials(ctx context.Context) ([]figure, error) {
 			if !slices.Contains(b.opts.trials, t.name) {
 				continue
 			}
-			log.Printf("round %d: %s", round+1, t.name)
-			s := &study{bench: *b, baselines: baselines}
-			s.dir = filepath.Join(b.dir, fmt.Sprintf("%s-%d", t.name, round))
-			s.arrange(ctx, b.scenario)
-			if rounds[round] = append(rounds[round], t.run(s, ctx)...); s.err != nil {
-				return nil, fmt.Errorf("%s: %w", t.name, s.err)
+			figures, err := b.runTrial(ctx, t, round, baselines)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", t.name, err)
 			}
+			rounds[round] = append(rounds[round], figures...)
 		}
 	}
 	return typical(rounds), nil
+}
+
+// runTrial shows its figures at once, as the table comes only after minutes.
+func (b *bench) runTrial(ctx context.Context, t trial, round int, baselines map[string]timing) ([]figure, error) {
+	s := &study{bench: *b, baselines: baselines}
+	s.dir = filepath.Join(b.dir, fmt.Sprintf("%s-%d", t.name, round))
+	s.arrange(ctx, b.scenario)
+	figures := t.run(s, ctx)
+	if s.err != nil {
+		return nil, s.err
+	}
+	for _, f := range figures {
+		log.Print(t.name, ": ", strings.Join(f.cells(), " | "))
+	}
+	return figures, nil
 }
 
 func (s *study) check(errs ...error) {
