@@ -37,6 +37,7 @@ type Request struct {
 	Turn    fetch.Turn
 	Agent   string
 	At      time.Time
+	Follows bool // it comes back from aptriever's redirect
 	Head    bool // no body is wanted
 }
 

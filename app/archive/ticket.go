@@ -36,7 +36,7 @@ func (r *Request) Claim() *Ticket {
 	if !t.finding.Final() {
 		return nil
 	}
-	if t.openStored() && r.Archive.Engine.Store.Suspect(r.Client.Addr, t.key(), r.At) {
+	if t.openStored() && !r.Follows && r.Archive.Engine.Store.Suspect(r.Client.Addr, t.key(), r.At) {
 		t.Close(false)
 		return nil
 	}
@@ -119,9 +119,9 @@ func (t *Ticket) canvass() fetch.Canvass {
 // Ready reports whether Open would not wait.
 func (t *Ticket) Ready() bool { return t.file.Body != nil }
 
-// Cold reports whether the file is a listed package that is on its way.
+// Cold reports whether the file is a listed one that is on its way.
 func (t *Ticket) Cold() bool {
-	return t.fill != nil && t.finding.Listed() && t.finding.File == nil && t.Cache != event.Hit
+	return t.fill != nil && t.finding.Listed() && t.Cache != event.Hit
 }
 
 // Open gives the file: verified if that takes no longer than patience, and else growing. Negative patience has no end.

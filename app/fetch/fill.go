@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aptriever/app/background"
@@ -34,6 +35,8 @@ type Fill struct {
 	engine *Engine
 	id     schedule.FileID
 	done   chan struct{}
+	// trusted is how many of its first bytes come from mirrors that have proved themselves.
+	trusted atomic.Int64
 
 	mu       sync.Mutex
 	meta     Meta
@@ -99,6 +102,9 @@ func (f *Fill) write(p []byte, at int64) (span.Set, error) {
 	}
 	return missing, nil
 }
+
+// doubt says that the bytes from an offset on are not to be trusted. The engine's lock orders the calls.
+func (f *Fill) doubt(from int64) { f.trusted.Store(min(from, f.trusted.Load())) }
 
 func (f *Fill) discard(spans span.Set) {
 	f.mu.Lock()

@@ -52,37 +52,62 @@ func (r draftReader) Close() error {
 	return nil
 }
 
-// Follow gives the verified file if that comes within patience, and else the growing one as soon as it has begun.
-// A client does not ask again for a complete wrong body, and a cut costs it one of its few retries,
-// so a fill that has been wrong once is not followed.
+// Follow gives the file as soon as some of it may be sent: the verified one, or else the growing one.
+//
+// A cut costs a client one of its few retries. So for as long as its patience lasts it gets only bytes
+// from mirrors that have proved themselves, and a fill that has been wrong once is not followed at all.
 func (f *Fill) Follow(ctx context.Context, patience time.Duration) (File, pool.Failure) {
-	elapsed, stop := background.After(f.engine.Clock, patience)
-	defer stop()
-	for wake := elapsed; ; {
-		select {
-		case <-f.done:
-		case <-ctx.Done():
-		case <-wake:
-		}
+	r := &follower{ctx: ctx, fill: f}
+	r.patience, r.stop = background.After(f.engine.Clock, patience)
+	for ctx.Err() == nil && !background.Done(f.done) {
 		f.mu.Lock()
-		meta, begun := f.meta, f.have.Prefix() > reserve && !f.troubled
-		wake = f.changed.Next()
+		meta, begun, changed := f.meta, r.sendable() > reserve && !f.troubled, r.changes()
 		f.mu.Unlock()
-		switch {
-		case ctx.Err() != nil || background.Done(f.done):
-			return f.Verified(ctx)
-		case begun:
+		if begun {
 			f.retain()
-			return File{Meta: meta, Body: &follower{ctx, f, f.newCursor()}, Growing: true}, pool.Failure{}
+			r.cursor = f.newCursor()
+			return File{Meta: meta, Body: r, Growing: true}, pool.Failure{}
 		}
+		r.wait(changed, nil)
 	}
+	r.stop()
+	return f.Verified(ctx)
 }
 
 // A follower reads a fill while it grows.
 type follower struct {
-	ctx    context.Context //nolint:containedctx // Read has no parameter for it
-	fill   *Fill
-	cursor *cursor
+	ctx      context.Context //nolint:containedctx // Read has no parameter for it
+	fill     *Fill
+	cursor   *cursor
+	patience <-chan struct{} // nil once it has run out
+	stop     func() bool
+}
+
+// sendable gives how many of the file's first bytes the client may have. The caller holds the fill's lock.
+func (r *follower) sendable() int64 {
+	if r.patience != nil {
+		return min(r.fill.have.Prefix(), r.fill.trusted.Load())
+	}
+	return r.fill.have.Prefix()
+}
+
+// changes gives a channel that is closed when more may be sendable. The caller holds the fill's lock.
+func (r *follower) changes() <-chan struct{} {
+	if r.patience != nil && r.fill.trusted.Load() <= r.fill.have.Prefix() {
+		return r.fill.done
+	}
+	return r.fill.changed.Next()
+}
+
+func (r *follower) wait(changed, drip <-chan struct{}) {
+	select {
+	case <-r.patience:
+		r.patience = nil
+	case <-changed:
+	case <-drip:
+	case <-r.fill.done:
+	case <-r.ctx.Done():
+	}
 }
 
 func (r *follower) Read(p []byte) (int, error) {
@@ -100,10 +125,7 @@ func (r *follower) Read(p []byte) (int, error) {
 			defer stop()
 			drip = elapsed
 		}
-		select {
-		case <-changed:
-		case <-drip:
-		case <-r.ctx.Done():
+		if r.wait(changed, drip); r.ctx.Err() != nil {
 			return 0, r.ctx.Err()
 		}
 	}
@@ -114,22 +136,23 @@ func (r *follower) claim(most int64, drip bool) (at, n int64, changed <-chan str
 	f, c := r.fill, r.cursor
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	end := f.have.Prefix()
+	end := r.sendable()
 	switch ended := background.Done(f.done); {
 	case c.spoiled:
 		return 0, 0, nil, errSpoiled
 	case ended && f.failure.Failed():
 		return 0, 0, nil, f.failure
-	case ended && c.at == end:
+	case ended && c.at == f.meta.Size:
 		return 0, 0, nil, io.EOF
 	case ended:
+		end = f.meta.Size
 	case drip:
 		end = min(end-1, c.at+1)
 	default:
 		end -= reserve
 	}
 	if n = min(end-c.at, most); n <= 0 {
-		return 0, 0, f.changed.Next(), nil
+		return 0, 0, r.changes(), nil
 	}
 	c.at += n
 	return c.at - n, n, nil, nil
@@ -146,6 +169,7 @@ func onlyStart(offset int64, whence int) (int64, error) {
 }
 
 func (r *follower) Close() error {
+	r.stop()
 	r.fill.dropCursor(r.cursor)
 	r.fill.Release()
 	return nil

@@ -107,6 +107,9 @@ func (e *Engine) start(l Listed, wanted schedule.Wanted) (*Fill, pool.Failure) {
 	}
 	f := &listedFill{Fill: e.newFill(l.Meta()), Listed: l, hash: l.Digest.Algorithm().New(), noted: e.Clock.Now()}
 	f.draft, f.have, f.hashed, f.users = draft, have, f.newCursor(), 2
+	if len(have) == 0 && l.Size >= e.K.StreamFrom {
+		f.trusted.Store(l.Size)
+	}
 	wanted.File, wanted.Set, wanted.Origin = f.id, l.Set, l.Origin
 	wanted.Size, wanted.Arch, wanted.Changes, wanted.Have = l.Size, l.Arch, l.Changes, slices.Clone(have)
 	e.mu.Lock()
@@ -122,6 +125,9 @@ func (e *Engine) send(c schedule.Send) {
 	request := ports.Fetch{Line: lineOf(c.Endpoint, c.Slot), Path: string(f.Path), Extra: f.header(c.Endpoint.Mirror, nil), Alone: c.Alone}
 	if c.Range.Len() < f.Size {
 		request.Range = c.Range
+	}
+	if !c.Proven {
+		f.doubt(c.Range.From)
 	}
 	ctx, exchange := e.open(c.Transfer, request)
 	e.group.Go(func(context.Context) { e.end(c.Transfer, e.receive(ctx, f, c, exchange)) })

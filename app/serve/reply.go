@@ -71,8 +71,9 @@ func (r *reply) begin() {
 		r.answer = r.elsewhere()
 		return
 	}
+	follows := r.target.Followed != ""
 	r.request = archive.Request{
-		Client: &r.client, Turn: r.turn(r.target.Followed != ""), Agent: r.row.UserAgent, At: r.row.Time, Head: r.asked.Method == http.MethodHead,
+		Client: &r.client, Turn: r.turn(follows), Agent: r.row.UserAgent, At: r.row.Time, Follows: follows, Head: r.asked.Method == http.MethodHead,
 	}
 	if rt.Archive == nil {
 		r.later(func(ctx context.Context) { r.resolve(ctx, rt) })

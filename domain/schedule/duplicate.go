@@ -7,6 +7,9 @@ import (
 	"aptriever/domain/span"
 )
 
+// hopeless is how many times later than a copy a transfer must be, to be rescued whatever has been wasted so far.
+const hopeless = 8
+
 // duplicate asks a second seat for bytes that are late, where that pays. One rule covers the endgame, a
 // chunk that holds up a client, the race for a lone small file, and meeting a whole file in the middle:
 // the end of a transfer goes to whoever would deliver it clearly sooner.
@@ -34,7 +37,7 @@ func (s *Scheduler) lateTransfers(c *crew) (late []*transfer) {
 			}
 			t.expected = o.reach(float64(ahead))
 			behind := seconds(t.expected) - t.promised.Sub(s.now)
-			if c.open == 0 || behind > t.promised.Sub(t.sent)+s.k.DuplicateMargin {
+			if c.open == 0 || behind > t.promised.Sub(t.sent)+s.k.Lateness {
 				late = append(late, t)
 			}
 		}
@@ -77,7 +80,8 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	// What the slow line brings of these bytes before it can be stopped is the waste.
 	before := slow.bytesIn(max(0, expected-slow.start)) - float64(bytes.Len())
 	stake := min(float64(bytes.Len()), max(0, slow.bytesIn(max(0, due+3*slow.latency-slow.start))-before))
-	if stake > 0 && stake > *budget {
+	// And the nearer the two times are, the likelier it is that the estimate is wrong and all of them come twice.
+	if stake = max(stake, float64(bytes.Len())*due/expected); stake > *budget && expected < hopeless*due {
 		return false
 	}
 	*budget -= stake

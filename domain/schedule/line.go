@@ -182,10 +182,13 @@ func (l *line) alive(now time.Time) {
 }
 
 // sample scores the destination now and then, once the line is past slow start.
-func (l *line) sample(now time.Time, k *tuning.Constants) {
+// On a full link it gets only its share, which says that it can do at least that.
+func (l *line) sample(now time.Time, linkFull bool, k *tuning.Constants) {
 	past := !l.pace.ramping && l.pace.run >= k.SampleBytes || l.pace.run >= k.MaxChunk
 	if past && now.Sub(l.sampled) >= max(4*l.rtt(), 100*time.Millisecond) {
 		l.sampled = now
-		l.destination.Sampled(l.pace.meter.rate())
+		if rate := l.pace.meter.rate(); !linkFull || rate > l.destination.Rate {
+			l.destination.Sampled(rate)
+		}
 	}
 }

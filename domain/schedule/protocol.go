@@ -118,6 +118,7 @@ type Send struct {
 	File     FileID
 	Range    span.Span
 	Alone    bool
+	Proven   bool // its bytes are so likely right that a client may have them before the check
 }
 
 // SendErrand makes an errand's request.

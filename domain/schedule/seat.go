@@ -116,7 +116,7 @@ func (s *Scheduler) fill(c *crew, vacant int) {
 
 // explorersWanted is 0 unless there is enough work for a sample, and a link that can spare it.
 func (s *Scheduler) explorersWanted(c *crew, need pool.Need) int {
-	if need.Bytes < s.k.SampleBytes || c.set.Slow() || c.set.Sole() {
+	if need.Bytes < s.k.SampleBytes || c.set.Slow() || c.set.Sole() || c.tuner.full {
 		return 0
 	}
 	n := s.k.ExplorationSeats

@@ -54,7 +54,7 @@ func (s *Scheduler) send(st *seat, f *file, bytes span.Span, due float64) *trans
 	f.transfers = append(f.transfers, t)
 	f.claim(bytes)
 	f.report.share(st.endpoint, st.reason)
-	s.do(Send{Transfer: t.id, Endpoint: st.endpoint, Slot: st.line.slot, File: f.id, Range: bytes, Alone: t.alone})
+	s.do(Send{Transfer: t.id, Endpoint: st.endpoint, Slot: st.line.slot, File: f.id, Range: bytes, Alone: t.alone, Proven: st.endpoint.Proven})
 	return t
 }
 
@@ -84,7 +84,7 @@ func (e Received) apply(s *Scheduler) {
 		l.backlog -= min(e.Bytes, t.remaining().Len())
 		l.alive(s.now)
 		l.pace.received(s.now, e.Bytes, l.rtt())
-		l.sample(s.now, s.k)
+		l.sample(s.now, t.crew.tuner.full, s.k)
 		t.crew.heard(s.now, e.Bytes, l)
 	}
 	t.at += e.Bytes

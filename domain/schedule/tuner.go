@@ -7,16 +7,19 @@ import (
 	"aptriever/domain/tuning"
 )
 
-// A tuner finds the number of seats by trial: it adds some while that raises the
-// throughput, and releases some while that does not lower it.
+// A tuner finds the number of seats by trial: it adds some while that raises the throughput, and
+// releases some while that does not lower it. Each trial is judged against the best rate of late, not
+// the last, so that noise cannot walk the width far in either direction.
 type tuner struct {
 	width int
-	limit int // lowered when a sole origin pushes back
+	limit int  // lowered when a sole origin pushes back
+	full  bool // trials have shown the site's link to be the limit
 
 	began   time.Time // this epoch
 	bytes   int64
 	starved bool    // there was not enough work in it to fill the link
 	last    float64 // the rate of the epoch before
+	best    float64
 
 	trial   *trial
 	narrow  bool // the direction of the next trial
@@ -25,19 +28,28 @@ type tuner struct {
 }
 
 type trial struct {
-	from    int
-	rate    float64
-	settled bool // an epoch has passed, in which new connections left slow start
+	from   int
+	epochs int // the first lets new connections leave slow start, and the next two are measured
 }
 
+// fading is what is left of the best rate after an epoch, so that a link which has become slower is tuned anew.
+const fading = 0.998
+
 func newTuner(set *pool.Set, k *tuning.Constants) tuner {
+	if set.Sole() {
+		return tuner{width: startWidth(set, k), limit: k.CrowdLines}
+	}
+	return tuner{width: startWidth(set, k), limit: k.MaxSeats}
+}
+
+func startWidth(set *pool.Set, k *tuning.Constants) int {
 	switch {
 	case set.Sole():
-		return tuner{width: 1, limit: k.CrowdLines}
+		return 1
 	case set.Slow():
-		return tuner{width: k.SlowSeats, limit: k.MaxSeats}
+		return k.SlowSeats
 	}
-	return tuner{width: k.StartSeats, limit: k.MaxSeats}
+	return k.StartSeats
 }
 
 func (t *tuner) restart(now time.Time) {
@@ -59,36 +71,33 @@ func (t *tuner) pushedBack(slot int) {
 
 // judge ends a trial that has had its time. A failed one is undone, and the next comes later and goes the other way.
 func (t *tuner) judge(rate float64, k *tuning.Constants) {
-	if !t.trial.settled {
-		t.trial.settled = true
+	t.trial.epochs++
+	switch gain := rate / t.best; {
+	case t.trial.epochs < 2, t.trial.epochs == 2 && gain > 1-4*k.TrialGain && gain < 1+4*k.TrialGain:
 		return
-	}
-	enough := t.trial.rate * (1 + k.TrialGain)
-	if t.narrow {
-		enough = t.trial.rate * (1 - k.TrialGain/2)
-	}
-	if rate >= enough {
-		t.trial, t.backoff = nil, 0
+	case t.narrow && gain >= 1-k.TrialGain/2, !t.narrow && gain >= 1+k.TrialGain:
+		t.trial, t.backoff, t.full = nil, 0, t.narrow
 		return
 	}
 	t.abort()
+	t.full = t.full || !t.narrow
 	t.narrow, t.hold, t.backoff = !t.narrow, t.backoff, min(2*t.backoff+1, 32)
 }
 
 // try starts a trial. Fewer seats may cost throughput, so that is tried only with much work left.
-func (t *tuner) try(rate float64, seats, most int, epochsLeft float64) {
+func (t *tuner) try(seats, least, most int, epochsLeft float64) {
 	if t.hold > 0 {
 		t.hold--
 		return
 	}
 	most = min(most, t.limit)
-	t.narrow = (t.narrow || seats >= most) && seats > 1
+	t.narrow = (t.narrow || seats >= most) && seats > least
 	width := min(seats+(seats+1)/2, most)
 	if t.narrow {
-		width = seats - max(seats/4, 1)
+		width = max(seats-max(seats/4, 1), least)
 	}
 	if width != seats && (epochsLeft > 16 || !t.narrow && epochsLeft > 2) {
-		t.trial, t.width = &trial{from: t.width, rate: rate}, width
+		t.trial, t.width = &trial{from: t.width}, width
 	}
 }
 
@@ -112,23 +121,38 @@ func (s *Scheduler) tune(c *crew) {
 	rate := float64(t.bytes) / elapsed.Seconds()
 	steady := rate < t.last*1.2 && rate > t.last/2
 	s.gauge(c, rate, steady)
-	switch {
-	case t.starved || rate == 0:
+	if t.starved || rate == 0 {
 		t.abort()
-	case t.trial != nil:
-		t.judge(rate, s.k)
-	case steady:
-		t.try(rate, len(c.seats), s.mostSeats(c), float64(c.open)/rate/epoch.Seconds())
-	case rate <= t.last/2:
-		t.narrow, t.hold = false, 0 // mirrors have collapsed, or the link has changed
-	}
-	if t.trial == nil && float64(c.open) > 4*rate*epoch.Seconds() {
-		s.improve(c, epoch)
+	} else {
+		s.steer(c, rate, steady, float64(c.open)/rate/epoch.Seconds())
 	}
 	for len(c.seats) > max(t.width, s.crowd(c)) {
 		s.unseat(c, s.slowest(c, 0))
 	}
 	t.began, t.bytes, t.starved, t.last = s.now, 0, false, rate
+}
+
+func (s *Scheduler) steer(c *crew, rate float64, steady bool, epochsLeft float64) {
+	t, smooth := &c.tuner, (rate+c.tuner.last)/2
+	switch {
+	case t.trial != nil && t.trial.epochs < 2:
+		t.judge(rate, s.k)
+	case t.trial != nil:
+		t.judge(smooth, s.k)
+	case t.full && smooth < t.best*(1-2*s.k.TrialGain):
+		// Seats have slowed down, or the link has. More of them tell which.
+		t.full, t.narrow, t.hold, t.best = false, false, 0, max(smooth, t.best*(1-2*s.k.TrialGain))
+		t.width = max(t.width, startWidth(c.set, s.k))
+	case steady:
+		t.best = min(max(t.best, smooth), 1.25*smooth)
+		t.try(len(c.seats), min(s.k.LeastSeats, startWidth(c.set, s.k)), s.mostSeats(c), epochsLeft)
+	}
+	if t.trial != nil {
+		return
+	}
+	if t.best = max(t.best*fading, smooth); !t.full && epochsLeft > 4 {
+		s.improve(c, c.epoch())
+	}
 }
 
 func (s *Scheduler) mostSeats(c *crew) int {
@@ -152,7 +176,7 @@ func (s *Scheduler) gauge(c *crew, rate float64, steady bool) {
 		wasSlow := c.set.Slow()
 		link.Capacity = rate
 		if c.set.Slow() != wasSlow && !c.set.Sole() {
-			c.tuner.trial, c.tuner.width = nil, newTuner(c.set, s.k).width
+			c.tuner = newTuner(c.set, s.k)
 		}
 	}
 }

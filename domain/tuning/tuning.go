@@ -26,12 +26,14 @@ type Constants struct {
 
 	DuplicateGain   float64       // how many times sooner a copy must arrive, as both times are estimates
 	DuplicateMargin time.Duration // and by how much, so that a pause of this machine starts none
+	Lateness        time.Duration // before the endgame a chunk must be this late, as a client catches up on less
 	WasteShare      float64       // of the bytes received, what duplicates may waste while the link is full
 	WasteBurst      time.Duration // and how much of the link's time they may waste once it has room
 
 	// Seating
 
 	StartSeats       int     // enough ordinary mirrors to fill a gigabit at once: a short run cannot wait for trials
+	LeastSeats       int     // so that one mirror's stumble leaves the link full
 	MaxSeats         int     // enough for ten gigabits
 	SlowSeats        int     // on a slow link: enough connections to fill it under random loss
 	ExplorationSeats int     // go to endpoints with no throughput sample, so that a large pool keeps being learned
@@ -66,6 +68,7 @@ type Constants struct {
 	// Clients
 
 	VerifyFirst time.Duration // a client waits this long for a verified file before it is given a growing one
+	StreamFrom  int64         // from this size a file takes a client so long that it had better read along
 	Grace       time.Duration // a list outlives its connection by this, as apt reconnects after a cut
 	Drip        time.Duration // a waiting client gets a byte this often: apt gives up after 30 s of silence
 }
@@ -84,10 +87,12 @@ func Default() *Constants {
 
 		DuplicateGain:   1.5,
 		DuplicateMargin: 30 * time.Millisecond,
+		Lateness:        250 * time.Millisecond,
 		WasteShare:      0.01,
 		WasteBurst:      15 * time.Millisecond,
 
 		StartSeats:       14,
+		LeastSeats:       4,
 		MaxSeats:         96,
 		SlowSeats:        6,
 		ExplorationSeats: 2,
@@ -116,6 +121,7 @@ func Default() *Constants {
 		SweepEvery:      7 * day,
 
 		VerifyFirst: time.Second,
+		StreamFrom:  4 * mib,
 		Grace:       2 * time.Second,
 		Drip:        10 * time.Second,
 	}

@@ -61,7 +61,10 @@ func (d *daemon) read(fills []*fill, done func()) {
 		}
 		// A file that takes long is read while it grows.
 		began := min(d.now, turn+d.k.VerifyFirst)
-		d.at(began+aptTime(f.size), func() { d.read(fills[1:], done) })
+		if f.size >= d.k.StreamFrom && !f.doubted {
+			began = turn
+		}
+		d.at(max(began+aptTime(f.size), f.readBy), func() { d.read(fills[1:], done) })
 	})
 }
 

@@ -13,13 +13,15 @@ const hashRate = 1e9
 
 // A fill stands for a file on disk: which bytes are written, and which of them are wrong.
 type fill struct {
-	id     schedule.FileID
-	file   int // -1: an index
-	size   int64
-	have   span.Set
-	wrong  span.Set
-	asked  span.Set // of the transfers that are under way or have ended well
-	hashed int64
+	id      schedule.FileID
+	file    int // -1: an index
+	size    int64
+	have    span.Set
+	wrong   span.Set
+	asked   span.Set // of the transfers that are under way or have ended well
+	hashed  int64
+	doubted bool          // an endpoint that has not proved itself has a part in it
+	readBy  time.Duration // the soonest that apt can have taken it in, given how it has grown
 
 	ended   bool
 	failure pool.Failure
@@ -48,6 +50,7 @@ func (f *fill) whenEnded(do func()) {
 
 func (d *daemon) send(c schedule.Send) {
 	f, at, wrong := d.fills[c.File], c.Range.From, false
+	f.doubted = f.doubted || !c.Proven
 	r := request{file: f.file, size: f.size}
 	if c.Range.Len() < f.size {
 		r.bytes = c.Range
@@ -58,6 +61,9 @@ func (d *daemon) send(c schedule.Send) {
 	}
 	t := d.start(c.Transfer, d.line(c.Endpoint, c.Slot), r, judge, func(n int64) span.Set {
 		at += n
+		if prefix := f.have.Prefix(); at-n <= prefix && prefix < at {
+			f.readBy = max(f.readBy, d.now+aptTime(f.size-prefix))
+		}
 		kept := f.write(span.Span{From: at - n, To: at}, wrong)
 		d.result.Wasted += n - kept.Len()
 		return kept

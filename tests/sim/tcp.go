@@ -35,6 +35,7 @@ type tcp struct {
 	peak              float64       // the window at the last loss
 	lossAt            time.Duration // when that was
 	recovered         int64         // losses before here belong to it
+	roundEnd          int64
 	minDelay, delay   time.Duration
 	timeouts          int
 	nextUp            time.Duration // requests keep their order
@@ -115,32 +116,41 @@ func (c *tcp) arrive(bytes span.Span, sent time.Duration) {
 	}
 	before := c.arrived.Prefix()
 	c.arrived.Add(bytes)
-	c.after(c.oneWay(c.mirror), func() { c.acknowledged(bytes.Len(), c.now-sent) })
+	c.after(c.oneWay(c.mirror), func() { c.acknowledged(bytes, c.now-sent) })
 	if upTo := c.arrived.Prefix(); upTo > before {
 		c.deliver(upTo)
 	}
 }
 
-func (c *tcp) acknowledged(bytes int64, delay time.Duration) {
+func (c *tcp) acknowledged(bytes span.Span, delay time.Duration) {
 	limited := float64(c.flight) >= c.window/2
-	c.flight, c.timeouts = c.flight-bytes, 0
+	c.flight, c.timeouts = c.flight-bytes.Len(), 0
 	c.delay += (delay - c.delay) / 4
 	if c.minDelay == 0 || delay < c.minDelay {
 		c.minDelay = delay
 	}
 	if limited {
-		c.grow(float64(bytes))
+		c.grow(float64(bytes.Len()))
 	}
+	c.hystart(bytes, delay)
 	c.push()
+}
+
+// hystart leaves slow start when a round begins with a queue.
+func (c *tcp) hystart(bytes span.Span, delay time.Duration) {
+	if bytes.To <= c.roundEnd {
+		return
+	}
+	c.roundEnd = c.sent
+	queued := delay > c.minDelay+min(max(c.minDelay/8, 4*time.Millisecond), 16*time.Millisecond)
+	if queued && c.window >= 16*mss && c.window < c.threshold {
+		c.threshold, c.peak, c.lossAt = c.window, c.window, c.now-seconds(c.plateau(c.window))
+	}
 }
 
 func (c *tcp) grow(acknowledged float64) {
 	if c.window < c.threshold {
 		c.window = min(c.window+acknowledged, largestWindow)
-		// HyStart leaves slow start when a queue shows.
-		if c.window >= 16*mss && c.delay > c.minDelay+min(max(c.minDelay/8, 4*time.Millisecond), 16*time.Millisecond) {
-			c.threshold, c.peak, c.lossAt = c.window, c.window, c.now-seconds(c.plateau(c.window))
-		}
 		return
 	}
 	t := (c.now + c.delay - c.lossAt).Seconds() - c.plateau(c.peak)
