@@ -37,8 +37,10 @@ type Request struct {
 	Turn    fetch.Turn
 	Agent   string
 	At      time.Time
-	Follows bool // it comes back from aptriever's redirect
-	Head    bool // no body is wanted
+	// Redirectable is set for a client that is sent back for a cold file, and so shows its next request.
+	Redirectable bool
+	Follows      bool // it comes back from aptriever's redirect
+	Head         bool // no body is wanted
 }
 
 // givens remembers which releases were served: on one connection, or to each address.

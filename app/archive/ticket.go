@@ -21,6 +21,7 @@ const syncPause = time.Second
 type Ticket struct {
 	*Request
 	Cache event.Cache
+	Later bool // the client is to read it after its small files
 
 	finding   catalog.Finding
 	attempts  []fetch.Listed // the first is the current one
@@ -88,6 +89,9 @@ func (t *Ticket) start() {
 		t.file, t.Cache = fetch.File{Meta: fetch.Listed{Listing: f.Listing}.Meta(), Body: inMemory{bytes.NewReader(nil)}}, event.Miss
 	case f.Listed():
 		a.tend(t.At)
+		if t.Later = t.Redirectable && f.File == nil && f.Size >= a.Engine.K.LaterFrom; t.Later {
+			t.Turn = t.Turn.Later()
+		}
 		t.attempts = a.attempts(f, t.Origin)
 		t.want(t.Turn)
 	case t.Head && !a.Engine.Offline:

@@ -30,6 +30,7 @@ func (e *Engine) NewClient() *Client {
 type Turn struct {
 	client *Client // nil: prefetch
 	order  uint64
+	later  bool
 	// Ahead is set if the client is not waiting yet, so that the file need not be fetched if there is no room.
 	Ahead bool
 }
@@ -39,6 +40,12 @@ func (c *Client) Next() Turn { return Turn{client: c, order: c.turns.Add(1), Ahe
 
 // Prefetch gives a turn for a file that nobody waits for.
 func (e *Engine) Prefetch() Turn { return Turn{order: e.serial.Add(1)} }
+
+// Later gives a turn behind all that are not put off in the same way.
+func (t Turn) Later() Turn {
+	t.later = true
+	return t
+}
 
 // Now gives t for a client that is waiting.
 func (t Turn) Now() Turn {

@@ -71,7 +71,7 @@ func (e *Engine) Want(l Listed, turn Turn) (*Fill, event.Cache, pool.Failure) {
 	if !room {
 		return nil, "", ErrNoRoom
 	}
-	wanted := schedule.Wanted{Client: client, Order: turn.order}
+	wanted := schedule.Wanted{Client: client, Order: turn.order, Later: turn.later}
 	switch f, queued := e.join(l, wanted); {
 	case f != nil:
 		return f, event.Tail, pool.Failure{}

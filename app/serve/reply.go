@@ -75,6 +75,8 @@ func (r *reply) begin() {
 	r.request = archive.Request{
 		Client: &r.client, Turn: r.turn(follows), Agent: r.row.UserAgent, At: r.row.Time, Follows: follows, Head: r.asked.Method == http.MethodHead,
 	}
+	// apt would lose a password that is written in its source line.
+	r.request.Redirectable = r.Config.Redirects && !follows && !r.request.Head && caller.Login == "" && isApt(r.row.UserAgent)
 	if rt.Archive == nil {
 		r.later(func(ctx context.Context) { r.resolve(ctx, rt) })
 	} else if rest := r.dispatch(rt); rest != nil {
@@ -161,17 +163,15 @@ func (r *reply) Await(ctx context.Context) ports.Answer {
 		return r.answer
 	case r.redirects():
 		r.redirected.Store(true)
-		location := route.Redirect(r.asked.Target, r.ticket.Cache)
+		location := route.Redirect(r.asked.Target, r.ticket.Cache, r.ticket.Later)
 		return ports.Answer{Status: http.StatusFound, Header: http.Header{"Location": {location}}}
 	}
 	return r.open(ctx)
 }
 
 // redirects reports whether the client is sent to ask again, which makes apt show its next request.
-// apt would lose a password that is written in its source line.
 func (r *reply) redirects() bool {
-	return r.ticket.Cold() && r.Config.Redirects && r.target.Followed == "" && isApt(r.row.UserAgent) &&
-		!r.request.Head && r.asked.Header["Authorization"] == nil
+	return (r.request.Redirectable || r.target.Again) && r.ticket.Cold()
 }
 
 // Done implements ports.Reply.

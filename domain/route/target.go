@@ -47,13 +47,25 @@ type Target struct {
 	Folder bool   // the path ended in a slash
 	// Followed is set if the client comes back from aptriever's own redirect, to what was found when it first asked.
 	Followed event.Cache
+	Again    bool // and is to be sent back once more
 }
 
 // suffix marks the target of a redirect. It has only characters that no client escapes.
-const suffix = ".aptriever-"
+const (
+	suffix = ".aptriever-"
+	again  = "-again"
+)
 
 // Redirect gives the location that sends a client to the same file again, in its own spelling.
-func Redirect(target string, found event.Cache) string { return target + suffix + string(found) }
+// A client that is to be sent back twice is so at the second request, whatever twice says then.
+func Redirect(target string, found event.Cache, twice bool) string {
+	if t, _ := Parse(target); t.Again {
+		return strings.TrimSuffix(target, again)
+	} else if twice {
+		return target + suffix + string(found) + again
+	}
+	return target + suffix + string(found)
+}
 
 // Parse reads a request's target.
 func Parse(target string) (t Target, err error) {
@@ -61,8 +73,9 @@ func Parse(target string) (t Target, err error) {
 		target, t.Query = target[:i], target[i:]
 	}
 	for _, found := range []event.Cache{event.Miss, event.Tail} {
-		if rest, ok := strings.CutSuffix(target, suffix+string(found)); ok {
-			target, t.Followed = rest, found
+		last, twice := strings.CutSuffix(target, again)
+		if rest, ok := strings.CutSuffix(last, suffix+string(found)); ok {
+			target, t.Followed, t.Again = rest, found, twice
 		}
 	}
 	t.Folder = strings.HasSuffix(target, "/")

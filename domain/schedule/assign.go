@@ -18,6 +18,9 @@ type offer struct {
 }
 
 func (s *Scheduler) offer(c *crew, st *seat) offer {
+	if len(st.line.pipeline) == 0 {
+		st.line.pace.cool(s.now, st.line.rtt())
+	}
 	o := offer{seat: st, outlook: st.line.outlook(s.now, c.typical)}
 	o.next = o.due(float64(min(st.line.chunk(s.k), max(c.open, 1))))
 	return o
@@ -97,6 +100,10 @@ func (s *Scheduler) linkHasRoomFor(c *crew, o *offer) bool {
 }
 
 func (s *Scheduler) takeFrom(c *crew, q *queue, o *offer, lead int64) bool {
+	// A server that is behind with small answers can still take a large one, and send that meanwhile.
+	if o.pauses > s.k.Slack.Seconds() && q.entries[0].file.open.Len() < s.k.MinChunk {
+		return false
+	}
 	passed := 0
 	for i, e := range q.entries {
 		f := e.file
@@ -110,7 +117,9 @@ func (s *Scheduler) takeFrom(c *crew, q *queue, o *offer, lead int64) bool {
 		}
 		if bytes := s.cut(f, o, lead); !bytes.Empty() {
 			s.send(o.seat, f, bytes, o.due(float64(bytes.Len())))
-			c.served(q)
+			if q.taken += bytes.Len(); q.taken >= o.line.chunk(s.k) {
+				c.served(q)
+			}
 			return true
 		}
 		if lead, passed = 0, passed+1; passed == passLimit {

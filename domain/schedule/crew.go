@@ -101,8 +101,16 @@ func (c *crew) unwant(client ClientID) {
 
 // A queue is one client's files that have open bytes, in the order that it will read them.
 type queue struct {
-	client  ClientID
+	lane
 	entries []entry
+	taken   int64 // bytes, since its turn began
+}
+
+// A lane is a client's small files, or those that it will read later. They take turns, so
+// that a server's pause before each small answer passes while it sends a large one.
+type lane struct {
+	client ClientID
+	later  bool
 }
 
 type entry struct {
@@ -116,14 +124,14 @@ func (q *queue) find(e entry) (int, bool) {
 	})
 }
 
-func (c *crew) queueOf(client ClientID) int {
-	return slices.IndexFunc(c.queues, func(q *queue) bool { return q.client == client })
+func (c *crew) queueOf(l lane) int {
+	return slices.IndexFunc(c.queues, func(q *queue) bool { return q.lane == l })
 }
 
 func (c *crew) enqueue(f *file, w want) {
-	i := c.queueOf(w.client)
+	i := c.queueOf(w.lane)
 	if i < 0 {
-		i, c.queues = 0, slices.Insert(c.queues, 0, &queue{client: w.client})
+		i, c.queues = 0, slices.Insert(c.queues, 0, &queue{lane: w.lane})
 	}
 	q, e := c.queues[i], entry{w.order, f}
 	if at, found := q.find(e); !found {
@@ -132,7 +140,7 @@ func (c *crew) enqueue(f *file, w want) {
 }
 
 func (c *crew) dequeue(f *file, w want) {
-	i := c.queueOf(w.client)
+	i := c.queueOf(w.lane)
 	if i < 0 {
 		return
 	}
@@ -147,6 +155,7 @@ func (c *crew) dequeue(f *file, w want) {
 
 // served sends a queue to the back, so that clients take turns.
 func (c *crew) served(q *queue) {
+	q.taken = 0
 	if i := slices.Index(c.queues, q); i >= 0 {
 		c.queues = append(slices.Delete(c.queues, i, i+1), q)
 	}

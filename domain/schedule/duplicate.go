@@ -35,7 +35,8 @@ func (s *Scheduler) lateTransfers(c *crew) (late []*transfer) {
 			if t.crew != c || t.file == nil || t.file.finished {
 				continue
 			}
-			t.expected = o.reach(float64(ahead))
+			// An estimate that has been wrong for a while is likely to stay so.
+			t.expected = max(o.reach(float64(ahead)), s.now.Sub(t.promised).Seconds()/2)
 			behind := seconds(t.expected) - t.promised.Sub(s.now)
 			if c.open == 0 || behind > t.promised.Sub(t.sent)+s.k.Lateness {
 				late = append(late, t)
@@ -46,15 +47,16 @@ func (s *Scheduler) lateTransfers(c *crew) (late []*transfer) {
 	return late
 }
 
-// wasteBudget is how many more bytes may arrive twice. On a full link each of them delays another.
+// wasteBudget is how many more bytes may arrive twice. Each of them delays another, which is worth it only in the endgame.
 func (s *Scheduler) wasteBudget(c *crew) float64 {
 	budget := s.k.WasteShare*float64(c.received) - float64(c.wasted)
-	if c.set.Slow() {
+	switch {
+	case c.open > 0:
+		return 0
+	case c.set.Slow():
 		return budget / 2
 	}
-	if c.meter.rate() < 0.7*c.peak || c.peak == 0 {
-		budget += max(c.peak*s.k.WasteBurst.Seconds(), float64(s.k.MinChunk))
-	}
+	budget += max(c.peak*s.k.WasteBurst.Seconds(), float64(s.k.MinChunk))
 	for _, l := range s.busy {
 		for _, t := range l.pipeline {
 			if t.crew == c {

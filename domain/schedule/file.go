@@ -33,8 +33,8 @@ type file struct {
 }
 
 type want struct {
-	client ClientID
-	order  uint64
+	lane
+	order uint64
 }
 
 func (f *file) whole() span.Span { return span.Span{To: f.size} }
@@ -49,10 +49,11 @@ func (w Wanted) apply(s *Scheduler) {
 	if slices.ContainsFunc(f.wants, func(other want) bool { return other.client == w.Client }) {
 		return
 	}
-	f.wants = append(f.wants, want{w.Client, w.Order})
+	wanted := want{lane{w.Client, w.Later}, w.Order}
+	f.wants = append(f.wants, wanted)
 	f.crew.clients[w.Client]++
 	if len(f.open) > 0 {
-		f.crew.enqueue(f, want{w.Client, w.Order})
+		f.crew.enqueue(f, wanted)
 	}
 }
 

@@ -30,10 +30,13 @@ type line struct {
 
 	pipeline []*transfer
 	backlog  int64 // bytes asked for and not received
+	lastSize int64 // of the answer before
 	waiting  int   // errands that need the pipeline empty
 
 	pace    pace
 	delay   time.Duration // from a request into an empty pipeline to its answer, redirects included
+	think   time.Duration // the server's pause between two small answers
+	thought time.Time     // when a request can be sent that need not wait for those pauses
 	gap     time.Duration // a recent long silence that ended well
 	stalls  int           // in a row
 	sampled time.Time
@@ -93,15 +96,10 @@ func (l *line) latency() time.Duration { return max(l.rtt(), l.delay) }
 // window is how many bytes must be asked for to keep the path full.
 func (l *line) window(k *tuning.Constants) int64 {
 	rate, lead := l.pace.meter.rate(), l.latency().Seconds()
-	steady := lead*k.Window + k.Slack.Seconds()
 	if !l.pace.ramping && len(l.pipeline) > 0 {
-		return int64(rate * steady)
+		return int64(rate * (lead*k.Window + k.Slack.Seconds()))
 	}
-	window := rate * (lead*k.RampWindow + k.Slack.Seconds())
-	if known := l.destination.Rate; known > 0 {
-		window = min(window, max(known, 1.5*rate)*steady)
-	}
-	return max(int64(window), k.MinWindow)
+	return max(int64(rate*(lead*k.RampWindow+k.Slack.Seconds())), k.MinWindow)
 }
 
 // chunk is the size of a request: a third of the window, so that topping up never leaves it far from full.
@@ -120,6 +118,7 @@ type outlook struct {
 	start   float64 // when the bytes asked for begin or resume
 	latency float64
 	backlog float64
+	pauses  float64 // until the server is ready for another request
 }
 
 func (l *line) outlook(now time.Time, typical float64) outlook {
@@ -131,6 +130,7 @@ func (l *line) outlook(now time.Time, typical float64) outlook {
 		forecast: pace.forecast(l.rtt(), cmp.Or(l.destination.Rate, typical)),
 		latency:  l.latency().Seconds(),
 		backlog:  float64(l.backlog),
+		pauses:   l.thought.Sub(now).Seconds(),
 	}
 	if len(l.pipeline) == 0 {
 		o.start = o.latency
@@ -151,7 +151,7 @@ func (o outlook) reach(n float64) float64 { return o.start + o.timeFor(n) }
 // due is when n more bytes would have come, if they were asked for now.
 func (o outlook) due(n float64) float64 {
 	all := o.reach(o.backlog + n)
-	return all + max(0, o.latency-o.reach(o.backlog))
+	return max(all+max(0, o.latency-o.reach(o.backlog)), o.latency+o.pauses)
 }
 
 // spare is how many more bytes it could deliver in that time.
@@ -165,7 +165,10 @@ func (l *line) push(now time.Time, t *transfer) {
 		l.pace.restart(now, l.rtt())
 		l.heard, l.sampled, t.first = now, now, true
 	}
-	l.pipeline = append(l.pipeline, t)
+	if l.thought.Before(now) {
+		l.thought = now
+	}
+	l.thought, l.pipeline = l.thought.Add(l.think), append(l.pipeline, t)
 	l.backlog += t.remaining().Len()
 }
 
@@ -173,6 +176,15 @@ func (l *line) pull(t *transfer) {
 	i := slices.Index(l.pipeline, t)
 	l.pipeline = slices.Delete(l.pipeline, i, i+1)
 	l.backlog -= t.remaining().Len()
+	l.lastSize = t.bytes.Len()
+}
+
+// paused takes the silence before an answer whose request has had time to arrive. Behind a large
+// answer the server's pause is hidden, and a silence that is longer than a lone request's is a lost packet.
+func (l *line) paused(silence time.Duration) {
+	if l.lastSize < initialWindow {
+		l.think += (min(silence, l.latency()-l.rtt()+time.Millisecond) - l.think) / 8
+	}
 }
 
 // alive notes a sign of life, and how long a silence it ended.

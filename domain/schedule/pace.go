@@ -21,11 +21,16 @@ type pace struct {
 	run     int64 // bytes since the pipeline last ran dry
 }
 
-// restart notes a request into an empty pipeline.
-func (p *pace) restart(now time.Time, rtt time.Duration) {
+// cool forgets the pace of a line that has been idle for so long that it will start slowly.
+func (p *pace) cool(now time.Time, rtt time.Duration) {
 	if now.Sub(p.meter.last) > coolsAfter+rtt {
 		*p = pace{}
 	}
+}
+
+// restart notes a request into an empty pipeline.
+func (p *pace) restart(now time.Time, rtt time.Duration) {
+	p.cool(now, rtt)
 	p.warm = min(p.warm, int64(2*p.meter.rate()*rtt.Seconds()))
 	p.meter.last, p.ramping, p.run = now, true, 0
 }

@@ -23,11 +23,12 @@ const Prefetch ClientID = 0
 // An Event is something that happened.
 type Event interface{ apply(s *Scheduler) }
 
-// Wanted says that a client wants a listed file. Only the first for a file needs more than File, Client and Order.
+// Wanted says that a client wants a listed file. Only the first for a file needs more than its first four fields.
 type Wanted struct {
 	File    FileID
 	Client  ClientID
 	Order   uint64 // the client will read its files in this order
+	Later   bool   // but this one after all that are not Later
 	Set     *pool.Set
 	Origin  *pool.Mirror // always among those tried
 	Size    int64

@@ -8,6 +8,9 @@ import (
 	"aptriever/domain/span"
 )
 
+// usualThink bounds the first guess at a server's pause, as a lone answer may be late for other reasons.
+const usualThink = 5 * time.Millisecond
+
 // A transfer is one request: for a range of a file, or for an errand.
 type transfer struct {
 	id       TransferID
@@ -66,12 +69,18 @@ func (e Answered) apply(s *Scheduler) {
 	l := t.line
 	t.answered = true
 	t.crew.set.Link.Heard = s.now
+	if !t.first && t.sent.Add(l.latency()).Before(l.heard) {
+		l.paused(s.now.Sub(l.heard))
+	}
 	l.alive(s.now)
 	if t.first {
 		ttfb := s.now.Sub(t.sent)
 		t.endpoint.Timed(ttfb)
 		// A server may think long over one file, so the delay follows a rise only slowly.
 		l.delay = min(ttfb, l.latency()*2)
+		if l.think == 0 {
+			l.think = min(l.latency()-l.rtt(), usualThink)
+		}
 	}
 	if e.Closing {
 		l.destination.Serial = true

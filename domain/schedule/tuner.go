@@ -22,6 +22,7 @@ type tuner struct {
 	best    float64
 
 	trial   *trial
+	tried   bool
 	narrow  bool // the direction of the next trial
 	hold    int  // epochs until then
 	backoff int
@@ -85,29 +86,36 @@ func (t *tuner) judge(rate float64, k *tuning.Constants) {
 }
 
 // try starts a trial. Fewer seats may cost throughput, so that is tried only with much work left.
-func (t *tuner) try(seats, least, most int, epochsLeft float64) {
+// The first trial goes straight to as many as would do if each were an ordinary mirror.
+func (t *tuner) try(seats, least, most int, epochsLeft float64, k *tuning.Constants) {
 	if t.hold > 0 {
 		t.hold--
 		return
 	}
-	most = min(most, t.limit)
-	t.narrow = (t.narrow || seats >= most) && seats > least
+	most, enough := min(most, t.limit), seats
+	if !t.tried {
+		enough = max(int(t.best/k.SeatRate), least)
+	}
+	t.narrow = (t.narrow || seats >= most || enough < seats) && seats > least
 	width := min(seats+(seats+1)/2, most)
 	if t.narrow {
-		width = max(seats-max(seats/4, 1), least)
+		width = max(min(seats-max(seats/4, 1), enough), least)
 	}
-	if width != seats && (epochsLeft > 16 || !t.narrow && epochsLeft > 2) {
-		t.trial, t.width = &trial{from: t.width}, width
+	if width != seats && (epochsLeft > 12 || !t.narrow && epochsLeft > 4) {
+		t.trial, t.width, t.tried = &trial{from: t.width}, width, true
 	}
 }
 
-// epoch is the time over which a throughput is measured: several round trips of a typical seat.
+// epoch is the time over which a throughput is measured: several round trips of a typical seat,
+// and enough bytes that those held up behind a lost packet do not swing it.
 func (c *crew) epoch() time.Duration {
 	var sum time.Duration
 	for _, st := range c.seats {
 		sum += st.line.rtt()
 	}
-	return max(250*time.Millisecond, 4*sum/time.Duration(max(len(c.seats), 1)))
+	const bytesEach = 64 << 10
+	filled := min(seconds(float64(bytesEach*len(c.seats))/max(c.peak, 1)), time.Second)
+	return max(250*time.Millisecond, 4*sum/time.Duration(max(len(c.seats), 1)), filled)
 }
 
 // tune ends an epoch when one is over.
@@ -139,13 +147,13 @@ func (s *Scheduler) steer(c *crew, rate float64, steady bool, epochsLeft float64
 		t.judge(rate, s.k)
 	case t.trial != nil:
 		t.judge(smooth, s.k)
-	case t.full && smooth < t.best*(1-2*s.k.TrialGain):
+	case t.full && epochsLeft > 8 && smooth < t.best*(1-2*s.k.TrialGain):
 		// Seats have slowed down, or the link has. More of them tell which.
 		t.full, t.narrow, t.hold, t.best = false, false, 0, max(smooth, t.best*(1-2*s.k.TrialGain))
 		t.width = max(t.width, startWidth(c.set, s.k))
 	case steady:
 		t.best = min(max(t.best, smooth), 1.25*smooth)
-		t.try(len(c.seats), min(s.k.LeastSeats, startWidth(c.set, s.k)), s.mostSeats(c), epochsLeft)
+		t.try(len(c.seats), min(s.k.LeastSeats, startWidth(c.set, s.k)), s.mostSeats(c), epochsLeft, s.k)
 	}
 	if t.trial != nil {
 		return

@@ -37,6 +37,7 @@ type Constants struct {
 	MaxSeats         int     // enough for ten gigabits
 	SlowSeats        int     // on a slow link: enough connections to fill it under random loss
 	ExplorationSeats int     // go to endpoints with no throughput sample, so that a large pool keeps being learned
+	SeatRate         float64 // bytes a second that even a modest mirror delivers: a link of less for each seat is crowded
 	SeatBytes        int64   // work that makes one more seat worth its handshake
 	OriginLines      int     // connections to a sole origin, while they measurably help
 	CrowdLines       int     // the same when as many clients wait, who would each have one going direct
@@ -69,6 +70,7 @@ type Constants struct {
 
 	VerifyFirst time.Duration // a client waits this long for a verified file before it is given a growing one
 	StreamFrom  int64         // from this size a file takes a client so long that it had better read along
+	LaterFrom   int64         // apt is sent back a second time for a package of this size, and so reads the small ones during slow start
 	Grace       time.Duration // a list outlives its connection by this, as apt reconnects after a cut
 	Drip        time.Duration // a waiting client gets a byte this often: apt gives up after 30 s of silence
 }
@@ -76,7 +78,7 @@ type Constants struct {
 // Default gives the constants that the daemon runs with.
 func Default() *Constants {
 	return &Constants{
-		Window:     2.5,
+		Window:     3.5,
 		RampWindow: 6,
 		Slack:      30 * time.Millisecond,
 		MinWindow:  128 * kib,
@@ -89,13 +91,14 @@ func Default() *Constants {
 		DuplicateMargin: 30 * time.Millisecond,
 		Lateness:        250 * time.Millisecond,
 		WasteShare:      0.01,
-		WasteBurst:      15 * time.Millisecond,
+		WasteBurst:      8 * time.Millisecond,
 
 		StartSeats:       14,
 		LeastSeats:       4,
 		MaxSeats:         96,
 		SlowSeats:        6,
 		ExplorationSeats: 2,
+		SeatRate:         2.5e6,
 		SeatBytes:        32 * kib,
 		OriginLines:      4,
 		CrowdLines:       16,
@@ -122,6 +125,7 @@ func Default() *Constants {
 
 		VerifyFirst: time.Second,
 		StreamFrom:  4 * mib,
+		LaterFrom:   256 * kib,
 		Grace:       2 * time.Second,
 		Drip:        10 * time.Second,
 	}

@@ -10,7 +10,7 @@ import (
 // apt's own pace, from the benchmark's local mirror.
 const (
 	aptRate     = 190e6                  // bytes a second that it hashes and writes
-	aptPerFile  = 350 * time.Microsecond // for each package
+	aptPerFile  = 700 * time.Microsecond // for each package
 	aptRedirect = 250 * time.Microsecond // to show its next request
 	aptPipeline = 10
 	// AptStart is what a command takes before its first request and after its last.
@@ -40,13 +40,19 @@ func (d *daemon) update(suite int, done func()) {
 	d.download(fills, done)
 }
 
-// download shows a client's whole list, and then reads it in order.
+// download shows a client's whole list, and then reads it: the small packages, and then the large.
 func (d *daemon) download(fills []*fill, done func()) {
 	client := schedule.ClientID(d.number())
+	var first, later []*fill
 	for i, f := range fills {
+		if d.isLater(f) {
+			later = append(later, f)
+		} else {
+			first = append(first, f)
+		}
 		d.after(time.Duration(i)*aptRedirect, func() { d.want(f, client, i) })
 	}
-	d.after(time.Duration(len(fills))*aptRedirect, func() { d.read(fills, done) })
+	d.after(time.Duration(len(fills)+len(later))*aptRedirect, func() { d.read(append(first, later...), done) })
 }
 
 func (d *daemon) read(fills []*fill, done func()) {

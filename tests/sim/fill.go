@@ -36,9 +36,14 @@ func (d *daemon) newFill(file int, size int64) *fill {
 
 func (d *daemon) want(f *fill, client schedule.ClientID, order int) {
 	if !f.ended {
-		d.step(schedule.Wanted{File: f.id, Client: client, Order: uint64(order), Set: d.set, Size: f.size, Changes: f.file < 0}) //nolint:gosec // an index
+		d.step(schedule.Wanted{
+			File: f.id, Client: client, Order: uint64(order), Later: d.isLater(f), //nolint:gosec // an index
+			Set: d.set, Size: f.size, Changes: f.file < 0,
+		})
 	}
 }
+
+func (d *daemon) isLater(f *fill) bool { return f.file >= 0 && f.size >= d.k.LaterFrom }
 
 func (f *fill) whenEnded(do func()) {
 	if f.ended {
