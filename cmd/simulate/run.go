@@ -24,8 +24,8 @@ func (c *runCommand) Run() error {
 		w := draw()
 		r := sim.Run(w, k, c.Runs)
 		printf("%-22s %7.4g %7d %7.1f %8.2f %8.2f %8.2f %8.2f %6.1f%%\n", w.Name, w.Link.Mbit, len(w.Mirrors), float64(w.Bytes())/1e6,
-			r.Update.Seconds(), (r.Fetch + sim.AptStart).Seconds(), (sim.Ideal(w) + sim.AptStart).Seconds(),
-			(sim.BestDirect(w) + sim.AptStart).Seconds(), 100*float64(r.Wasted)/float64(w.Bytes()))
+			r.Update.Seconds(), (r.Fetch + sim.AptStart).Seconds(), (sim.Ideal(w, r.Began) + sim.AptStart).Seconds(),
+			(sim.BestDirect(w, r.Began) + sim.AptStart).Seconds(), 100*float64(r.Wasted)/float64(w.Bytes()))
 		for _, trouble := range troubles(r) {
 			printf("  %s\n", trouble)
 			err = errViolated

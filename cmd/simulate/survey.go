@@ -32,10 +32,10 @@ func surveyOf(makers []maker, k *tuning.Constants, runs int, direct bool) survey
 			w := draw()
 			r := sim.Run(w, k, runs)
 			outcomes[i] = outcome{
-				name: w.Name, toIdeal: r.Fetch.Seconds() / sim.Ideal(w).Seconds(), wasted: float64(r.Wasted) / float64(w.Bytes()), troubles: troubles(r),
+				name: w.Name, toIdeal: r.Fetch.Seconds() / sim.Ideal(w, r.Began).Seconds(), wasted: float64(r.Wasted) / float64(w.Bytes()), troubles: troubles(r),
 			}
 			if direct {
-				outcomes[i].toBest = r.Fetch.Seconds() / sim.BestDirect(w).Seconds()
+				outcomes[i].toBest = r.Fetch.Seconds() / sim.BestDirect(w, r.Began).Seconds()
 			}
 			return nil
 		})

@@ -1,6 +1,9 @@
 package pool
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// strangeHandshakes in a row are more than a few mirrors having a bad day.
@@ -11,6 +14,7 @@ const (
 
 // Compare takes a handshake on an idle link, beside the one that is remembered of its destination.
 func (s *Set) Compare(remembered, measured time.Duration) {
+	s.Link.Nearest = min(cmp.Or(s.Link.Nearest, measured), measured)
 	switch {
 	case remembered == 0 || s.strange >= strangeHandshakes:
 	case measured > 2*remembered+20*time.Millisecond:
@@ -31,7 +35,7 @@ func (s *Set) Moved(now time.Time) bool {
 
 // Forget starts a network epoch: what was measured from the old place says nothing of the new.
 func (s *Set) Forget(now time.Time) {
-	s.epoch, s.Link.Capacity = now, 0
+	s.epoch, s.Link.Capacity, s.Link.Nearest = now, 0, 0
 	for _, e := range s.Endpoints() {
 		e.TTFB, e.Rate, e.Probed, e.DialFailures = 0, 0, time.Time{}, 0
 		if now.Sub(e.Heard) > time.Minute {

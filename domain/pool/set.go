@@ -64,8 +64,9 @@ type Set struct {
 
 // Link is what is known of the site's link, as far as a set's mirrors have shown it.
 type Link struct {
-	Capacity float64   // bytes a second when it was last the limit; 0: it never was
-	Heard    time.Time // when any mirror last sent anything
+	Capacity float64       // bytes a second when it was last the limit; 0: it never was
+	Nearest  time.Duration // the shortest handshake since the last network epoch
+	Heard    time.Time     // when any mirror last sent anything
 }
 
 // NewSet makes a set on the board.
@@ -87,7 +88,13 @@ func (s *Set) Seed() *Mirror { return s.Mirrors[0] }
 func (s *Set) Sole() bool { return len(s.Mirrors) == 1 && !s.Pool }
 
 // Slow reports whether the link is so slow that bytes cost more than round trips.
-func (s *Set) Slow() bool { return s.Link.Capacity > 0 && s.Link.Capacity < s.board.k.SlowLink }
+// Until it has been measured, a satellite's delay is taken to mean so.
+func (s *Set) Slow() bool {
+	if s.Link.Capacity == 0 {
+		return s.Link.Nearest >= s.board.k.Satellite
+	}
+	return s.Link.Capacity < s.board.k.SlowLink
+}
 
 // Endpoints lists the endpoints of all mirrors. The caller must not change the slice.
 func (s *Set) Endpoints() []*Endpoint {

@@ -14,8 +14,6 @@ const (
 	probeTime = 3 * time.Second
 	// probeRate is the capacity, in bytes a second, at which one more probe at once costs a download under 3 %.
 	probeRate = 500e3
-	// farAway is a time to first byte that only a satellite explains, where the link matters and the mirror does not.
-	farAway = 500 * time.Millisecond
 )
 
 // A Sweep peeks at a release on every endpoint that is due, in the order of the set. It learns time to
@@ -39,8 +37,7 @@ func NewSweep(k *tuning.Constants, set *pool.Set, history *History) *Sweep {
 // SweepDue reports whether a set has something to learn from a sweep, and a link that can spare one.
 // A few mirrors need none, as every election hears them.
 func SweepDue(now time.Time, set *pool.Set, k *tuning.Constants) bool {
-	near := func(e *pool.Endpoint) bool { return e.Distance() > 0 && e.Distance() < farAway }
-	if len(set.Mirrors) <= k.StartSeats && !set.Pool || set.Slow() || !slices.ContainsFunc(set.Endpoints(), near) {
+	if len(set.Mirrors) <= k.StartSeats && !set.Pool || set.Slow() || set.Link.Nearest == 0 {
 		return false
 	}
 	return set.Resolving() || slices.ContainsFunc(set.Endpoints(), func(e *pool.Endpoint) bool { return due(now, e, k) })

@@ -6,8 +6,12 @@ import (
 	"aptriever/domain/span"
 )
 
-// passLimit bounds the files that a seat passes over in one queue because it may not serve them.
-const passLimit = 64
+const (
+	// passLimit bounds the files that a seat passes over in one queue because it may not serve them.
+	passLimit = 64
+	// smallTurn is how many chunks' worth of small files go for each chunk of a later one, as a client reads them first.
+	smallTurn = 3
+)
 
 // An offer is a seat that is up, and when it could deliver its next chunk.
 type offer struct {
@@ -18,6 +22,7 @@ type offer struct {
 }
 
 func (s *Scheduler) offer(c *crew, st *seat) offer {
+	st.line.share = c.set.Link.Capacity / float64(len(c.seats))
 	if len(st.line.pipeline) == 0 {
 		st.line.pace.cool(s.now, st.line.rtt())
 	}
@@ -78,7 +83,7 @@ func (s *Scheduler) lead(o *offer, offers []offer) int64 {
 // take gives a seat its next chunk, from the client whose turn it is. Prefetch gets a turn only when no client has use for it.
 func (s *Scheduler) take(c *crew, o *offer, offers []offer) bool {
 	const mostQueues = 8
-	lead := s.lead(o, offers) / int64(len(c.queues))
+	lead := s.lead(o, offers) / int64(len(c.clients))
 	var prefetch *queue
 	for _, q := range c.queues[:min(len(c.queues), mostQueues)] {
 		if q.client == Prefetch {
@@ -117,7 +122,7 @@ func (s *Scheduler) takeFrom(c *crew, q *queue, o *offer, lead int64) bool {
 		}
 		if bytes := s.cut(f, o, lead); !bytes.Empty() {
 			s.send(o.seat, f, bytes, o.due(float64(bytes.Len())))
-			if q.taken += bytes.Len(); q.taken >= o.line.chunk(s.k) {
+			if q.taken += bytes.Len(); q.later || q.taken >= smallTurn*o.line.chunk(s.k) {
 				c.served(q)
 			}
 			return true

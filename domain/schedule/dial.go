@@ -39,8 +39,8 @@ func (e Dialed) apply(s *Scheduler) {
 		l.dial.crew.set.Link.Heard = s.now
 	}
 	rtt := e.RTT
-	if d := l.destination; d.RTT > 0 && s.now.Sub(d.Heard) < keptFor {
-		rtt = min(rtt, d.RTT) // a handshake in mid-run waits in the link's queue, or loses a packet
+	if d := l.destination; d.RTT > 0 && l.stalls == 0 && s.now.Sub(d.Heard) < keptFor {
+		rtt = min(rtt, d.RTT) // a handshake in mid-run waits in the link's queue, or loses a packet; after a stall the path may have changed
 	}
 	if c := l.dial.crew; c.received < s.k.SampleBytes && s.now.Sub(l.dial.began) >= e.RTT {
 		c.set.Compare(l.destination.RTT, rtt)

@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"aptriever/domain/span"
 )
@@ -83,7 +84,8 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	before := slow.bytesIn(max(0, expected-slow.start)) - float64(bytes.Len())
 	stake := min(float64(bytes.Len()), max(0, slow.bytesIn(max(0, due+3*slow.latency-slow.start))-before))
 	// And the nearer the two times are, the likelier it is that the estimate is wrong and all of them come twice.
-	if stake = max(stake, float64(bytes.Len())*due/expected); stake > *budget && expected < hopeless*due {
+	stake = max(stake, float64(bytes.Len())*due/expected)
+	if urgent := expected > hopeless*due && !t.crew.set.Slow() && t.crew.linkWorks(s.now, t.line); stake > *budget && !urgent {
 		return false
 	}
 	*budget -= stake
@@ -91,6 +93,11 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	copied.expected, copied.stake, copied.rescues = due, stake, s.now.Add(seconds(expected))
 	*helper = s.offer(t.crew, helper.seat)
 	return true
+}
+
+// linkWorks reports whether a line's delay is its own: others move, or have nothing left to bring.
+func (c *crew) linkWorks(now time.Time, l *line) bool {
+	return c.heardSince(l.heard, now) || c.open == 0 && len(c.files) <= len(l.pipeline)
 }
 
 // needed gives the last run of t's remaining bytes that are not had, and that no other transfer brings sooner.

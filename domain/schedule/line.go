@@ -34,6 +34,7 @@ type line struct {
 	waiting  int   // errands that need the pipeline empty
 
 	pace    pace
+	share   float64       // of the link, in bytes a second; 0: unknown
 	delay   time.Duration // from a request into an empty pipeline to its answer, redirects included
 	think   time.Duration // the server's pause between two small answers
 	thought time.Time     // when a request can be sent that need not wait for those pauses
@@ -99,7 +100,11 @@ func (l *line) window(k *tuning.Constants) int64 {
 	if !l.pace.ramping && len(l.pipeline) > 0 {
 		return int64(rate * (lead*k.Window + k.Slack.Seconds()))
 	}
-	return max(int64(rate*(lead*k.RampWindow+k.Slack.Seconds())), k.MinWindow)
+	ramp, least := lead*k.RampWindow+k.Slack.Seconds(), k.MinWindow
+	if l.share > 0 {
+		least = min(least, max(int64(l.share*ramp), initialWindow))
+	}
+	return max(int64(rate*ramp), least)
 }
 
 // chunk is the size of a request: a third of the window, so that topping up never leaves it far from full.

@@ -158,6 +158,7 @@ func (s *Scheduler) crew(set *pool.Set) *crew {
 	}
 	if !c.working {
 		s.resting = slices.DeleteFunc(s.resting, func(other *crew) bool { return other == c })
+		c.tuner.follow(set, s.k)
 		c.start(s.now)
 		s.crews = append(s.crews, c)
 	}

@@ -13,6 +13,7 @@ import (
 type tuner struct {
 	width int
 	limit int  // lowered when a sole origin pushes back
+	slow  bool // what the set said of the link when this tuner began
 	full  bool // trials have shown the site's link to be the limit
 
 	began   time.Time // this epoch
@@ -40,7 +41,7 @@ func newTuner(set *pool.Set, k *tuning.Constants) tuner {
 	if set.Sole() {
 		return tuner{width: startWidth(set, k), limit: k.CrowdLines}
 	}
-	return tuner{width: startWidth(set, k), limit: k.MaxSeats}
+	return tuner{width: startWidth(set, k), limit: k.MaxSeats, slow: set.Slow()}
 }
 
 func startWidth(set *pool.Set, k *tuning.Constants) int {
@@ -51,6 +52,13 @@ func startWidth(set *pool.Set, k *tuning.Constants) int {
 		return k.SlowSeats
 	}
 	return k.StartSeats
+}
+
+// follow starts afresh when the link has turned out to be of the other kind.
+func (t *tuner) follow(set *pool.Set, k *tuning.Constants) {
+	if t.slow != set.Slow() && !set.Sole() {
+		*t = tuner{width: startWidth(set, k), limit: t.limit, slow: set.Slow(), began: t.began}
+	}
 }
 
 func (t *tuner) restart(now time.Time) {
@@ -127,7 +135,7 @@ func (s *Scheduler) tune(c *crew) {
 		return
 	}
 	rate := float64(t.bytes) / elapsed.Seconds()
-	steady := rate < t.last*1.2 && rate > t.last/2
+	steady := rate < t.last*1.3 && rate > t.last/2
 	s.gauge(c, rate, steady)
 	if t.starved || rate == 0 {
 		t.abort()
@@ -181,10 +189,7 @@ func (s *Scheduler) gauge(c *crew, rate float64, steady bool) {
 	}
 	pressed := backlog > 0 && float64(backlog+c.open) > rate*c.epoch().Seconds()/2
 	if steady && pressed || link.Capacity > 0 && rate > link.Capacity {
-		wasSlow := c.set.Slow()
 		link.Capacity = rate
-		if c.set.Slow() != wasSlow && !c.set.Sole() {
-			c.tuner = newTuner(c.set, s.k)
-		}
 	}
+	c.tuner.follow(c.set, s.k)
 }

@@ -32,19 +32,20 @@ type Constants struct {
 
 	// Seating
 
-	StartSeats       int     // enough ordinary mirrors to fill a gigabit at once: a short run cannot wait for trials
-	LeastSeats       int     // so that one mirror's stumble leaves the link full
-	MaxSeats         int     // enough for ten gigabits
-	SlowSeats        int     // on a slow link: enough connections to fill it under random loss
-	ExplorationSeats int     // go to endpoints with no throughput sample, so that a large pool keeps being learned
-	SeatRate         float64 // bytes a second that even a modest mirror delivers: a link of less for each seat is crowded
-	SeatBytes        int64   // work that makes one more seat worth its handshake
-	OriginLines      int     // connections to a sole origin, while they measurably help
-	CrowdLines       int     // the same when as many clients wait, who would each have one going direct
-	DefaultRate      float64 // bytes a second expected of a mirror when nothing is known of any
-	SampleBytes      int64   // the least that makes a throughput sample
-	TrialGain        float64 // the change in throughput that a trial of more or fewer seats can tell from noise
-	SlowLink         float64 // bytes a second under which bytes cost more than round trips, and speculation stops
+	StartSeats       int           // enough ordinary mirrors to fill a gigabit at once: a short run cannot wait for trials
+	LeastSeats       int           // so that one mirror's stumble leaves the link full
+	MaxSeats         int           // enough for ten gigabits
+	SlowSeats        int           // on a slow link: enough connections to fill it under random loss
+	ExplorationSeats int           // go to endpoints with no throughput sample, so that a large pool keeps being learned
+	SeatRate         float64       // bytes a second that even a modest mirror delivers: a link of less for each seat is crowded
+	SeatBytes        int64         // work that makes one more seat worth its handshake
+	OriginLines      int           // connections to a sole origin, while they measurably help
+	CrowdLines       int           // the same when as many clients wait, who would each have one going direct
+	DefaultRate      float64       // bytes a second expected of a mirror when nothing is known of any
+	SampleBytes      int64         // the least that makes a throughput sample
+	TrialGain        float64       // the change in throughput that a trial of more or fewer seats can tell from noise
+	Satellite        time.Duration // a round trip that no path on the ground takes
+	SlowLink         float64       // bytes a second under which bytes cost more than round trips, and speculation stops
 
 	// Failures
 
@@ -81,7 +82,7 @@ func Default() *Constants {
 		Window:     3.5,
 		RampWindow: 6,
 		Slack:      30 * time.Millisecond,
-		MinWindow:  128 * kib,
+		MinWindow:  192 * kib,
 		MaxDepth:   256,
 		MinChunk:   64 * kib,
 		MaxChunk:   4 * mib,
@@ -105,6 +106,7 @@ func Default() *Constants {
 		DefaultRate:      10e6,
 		SampleBytes:      256 * kib,
 		TrialGain:        0.04,
+		Satellite:        500 * time.Millisecond,
 		SlowLink:         500e3,
 
 		MinStall:       time.Second,
@@ -125,7 +127,7 @@ func Default() *Constants {
 
 		VerifyFirst: time.Second,
 		StreamFrom:  4 * mib,
-		LaterFrom:   256 * kib,
+		LaterFrom:   64 * kib,
 		Grace:       2 * time.Second,
 		Drip:        10 * time.Second,
 	}

@@ -10,8 +10,8 @@ import (
 // apt's own pace, from the benchmark's local mirror.
 const (
 	aptRate     = 190e6                  // bytes a second that it hashes and writes
-	aptPerFile  = 700 * time.Microsecond // for each package
-	aptRedirect = 250 * time.Microsecond // to show its next request
+	aptPerFile  = 1100 * time.Microsecond // for each package
+	aptRedirect = 400 * time.Microsecond // to show its next request
 	aptPipeline = 10
 	// AptStart is what a command takes before its first request and after its last.
 	AptStart = 400 * time.Millisecond
@@ -75,13 +75,13 @@ func (d *daemon) read(fills []*fill, done func()) {
 }
 
 // Direct gives the time in which the clients fetch their packages from one mirror, each on its own connection.
-func Direct(w *World, mirror int) time.Duration {
+func Direct(w *World, mirror int, began time.Duration) time.Duration {
 	n, left := newNetwork(w), len(w.Clients)
 	for _, c := range w.Clients {
-		n.at(c.Start, func() { n.fetchDirect(&line{network: n, mirror: mirror}, c.Files, func() { left-- }) })
+		n.at(began+c.Start, func() { n.fetchDirect(&line{network: n, mirror: mirror}, c.Files, func() { left-- }) })
 	}
 	n.run(runLimit, func() bool { return left == 0 })
-	return n.now
+	return n.now - began
 }
 
 func (n *network) fetchDirect(l *line, files []int, done func()) {

@@ -9,10 +9,10 @@ import (
 	"aptriever/tests/benchmark/scenario"
 )
 
-// Ideal gives the least time for a world's fetch: every honest mirror at work from the start, after a
+// Ideal gives the least time for a world's fetch, if that begins at some time of the link's schedule: every honest mirror at work from the start, after a
 // request's round trip and slow start, up to what the link carries; and apt's own time, if that is longer.
-func Ideal(w *World) time.Duration {
-	ideal := wireTime(w)
+func Ideal(w *World, began time.Duration) time.Duration {
+	ideal := wireTime(w, began)
 	for _, c := range w.Clients {
 		own := c.Start
 		for _, i := range c.Files {
@@ -23,19 +23,19 @@ func Ideal(w *World) time.Duration {
 	return ideal
 }
 
-func wireTime(w *World) time.Duration {
+func wireTime(w *World, began time.Duration) time.Duration {
 	sent, left := make([]float64, len(w.Mirrors)), float64(w.Bytes())
 	providers := float64(max(w.Link.Providers, 1))
 	for t := time.Duration(0); t < runLimit; {
 		step := max(time.Millisecond, t/200)
-		link, rate := w.Link.At(t), 0.0
+		link, rate := w.Link.At(began+t), 0.0
 		for i, m := range w.Mirrors {
 			if Honest(m) {
 				r := min(providers*connectionRate(m, link, t), bytesPerSecond(m.MbitAfter(sent[i])))
 				rate, sent[i] = rate+r, sent[i]+r*step.Seconds()
 			}
 		}
-		if t += step; !w.Link.Down(t) {
+		if t += step; !w.Link.Down(began+t) {
 			left -= min(rate, providers*bytesPerSecond(link.Mbit)) * step.Seconds()
 		}
 		if left <= 0 {
@@ -60,7 +60,7 @@ func connectionRate(m scenario.Mirror, link scenario.Quality, t time.Duration) f
 }
 
 // BestDirect gives the time from the best single mirror, in hindsight. It tries the likeliest few.
-func BestDirect(w *World) time.Duration {
+func BestDirect(w *World, began time.Duration) time.Duration {
 	const tried = 3
 	var likely []int
 	for i, m := range w.Mirrors {
@@ -77,7 +77,7 @@ func BestDirect(w *World) time.Duration {
 	slices.SortStableFunc(likely, func(a, b int) int { return cmp.Compare(guess(a), guess(b)) })
 	best := runLimit
 	for _, i := range likely[:min(len(likely), tried)] {
-		best = min(best, Direct(w, i))
+		best = min(best, Direct(w, i, began))
 	}
 	return best
 }
