@@ -156,6 +156,12 @@ func without(header string, w http.ResponseWriter, r *http.Request, next http.Ha
 	next(tap{ResponseWriter: w, header: func(int) { w.Header().Del(header) }}, r)
 }
 
+// KeepAlive says that the connection stays open, as nginx does and apk must be told.
+func KeepAlive(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+	w.Header().Set("Connection", "keep-alive")
+	next(w, r)
+}
+
 // CloseEach closes the connection after each answer.
 func CloseEach(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
 	w.Header().Set("Connection", "close")

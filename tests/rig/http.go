@@ -41,11 +41,7 @@ func Open(t testing.TB, method, url string, headers ...string) *http.Response {
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Set(name, value)
 	}
-	client := http.Client{
-		Transport:     transport(),
-		Timeout:       patience,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
+	client := http.Client{Transport: transport(), Timeout: patience, CheckRedirect: stayPut}
 	response, err := client.Do(request)
 	if err != nil {
 		t.Fatal(err)
@@ -53,6 +49,8 @@ func Open(t testing.TB, method, url string, headers ...string) *http.Response {
 	t.Cleanup(func() { _ = response.Body.Close() })
 	return response
 }
+
+func stayPut(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // Pipeline writes raw requests to one connection at once, then reads an answer to each.
 func Pipeline(t testing.TB, host string, requests ...string) []Response {

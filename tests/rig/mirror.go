@@ -18,10 +18,13 @@ import (
 // a path alone never tells two repositories apart.
 const Root = "/ubuntu"
 
+// A Repository is a [Repo] or an [ApkRepo].
+type Repository interface{ Current() *Generation }
+
 // A Mirror serves a repository's newest generation, and records what it is asked.
 type Mirror struct {
 	journal
-	repo     *Repo
+	repo     Repository
 	scheme   string
 	listener *listener
 	stop     func()
@@ -33,21 +36,21 @@ type Mirror struct {
 }
 
 // NewMirror serves a repository over http.
-func NewMirror(t testing.TB, repo *Repo, behaviours ...Behaviour) *Mirror {
+func NewMirror(t testing.TB, repo Repository, behaviours ...Behaviour) *Mirror {
 	m := newMirror(repo, "http", behaviours)
 	m.stop = serve(t, m.listener, m.handle)
 	return m
 }
 
 // NewTLSMirror serves a repository over https, with a certificate from the rig's CA.
-func NewTLSMirror(t testing.TB, repo *Repo, behaviours ...Behaviour) *Mirror {
+func NewTLSMirror(t testing.TB, repo Repository, behaviours ...Behaviour) *Mirror {
 	m := newMirror(repo, "https", behaviours)
 	certificate := serverCertificate(m.listener.address().IP.String(), m.publicName())
 	m.stop = serve(t, tls.NewListener(m.listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), m.handle)
 	return m
 }
 
-func newMirror(repo *Repo, scheme string, behaviours []Behaviour) *Mirror {
+func newMirror(repo Repository, scheme string, behaviours []Behaviour) *Mirror {
 	return &Mirror{repo: repo, scheme: scheme, listener: listen(), behaviour: All(behaviours...), outside: map[string]file{}}
 }
 
@@ -95,7 +98,7 @@ func (m *Mirror) Freeze(g *Generation) {
 func (m *Mirror) Put(path string, data []byte) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	modified := cmp.Or(m.outside[path].modified, m.repo.Date).Add(time.Hour)
+	modified := cmp.Or(m.outside[path].modified, m.repo.Current().date).Add(time.Hour)
 	m.outside[path] = newFile(data, modified)
 }
 
