@@ -1,6 +1,7 @@
 package ports
 
 import (
+	"errors"
 	"io"
 	"time"
 
@@ -8,6 +9,9 @@ import (
 	"aptriever/domain/space"
 	"aptriever/domain/span"
 )
+
+// ErrInUse means that a draft is being written or synced, perhaps by another process.
+var ErrInUse = errors.New("the file is being written")
 
 // A Key names a file in the store.
 type Key struct {
@@ -31,7 +35,7 @@ type Store interface {
 	// Begin opens a draft for a file whose digest is not known yet, nor its size if that is negative.
 	// It does not outlive Close uncommitted.
 	Begin(space string, size int64) (Draft, error)
-	// Remove deletes a file, or its draft unless that is being written.
+	// Remove deletes a file, or its draft unless that is in use.
 	Remove(key Key) error
 	// Walk visits every file and resumable draft, in no order and in constant memory, until visit returns false.
 	Walk(visit func(Item) bool) error

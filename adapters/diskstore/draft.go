@@ -47,7 +47,7 @@ func (s *Store) Resume(key ports.Key, size int64) (ports.Draft, span.Set, error)
 		return nil, nil, fmt.Errorf("draft of %q with %d bytes: %w", key.Digest, size, fs.ErrInvalid)
 	}
 	file, err := s.lockDraft(key.Space, s.layout.resumable(key), os.O_CREATE)
-	if errors.Is(err, errTaken) {
+	if errors.Is(err, ports.ErrInUse) {
 		d, err := s.temporary(key.Space, size)
 		return d, nil, err
 	}
@@ -78,7 +78,7 @@ func (s *Store) Begin(space string, size int64) (ports.Draft, error) {
 
 func (s *Store) temporary(space string, size int64) (ports.Draft, error) {
 	file, err := s.lockDraft(space, s.layout.temporary(space), os.O_CREATE|os.O_EXCL)
-	if errors.Is(err, errTaken) { // a start-up took it for a leftover in the moment before it was locked
+	if errors.Is(err, ports.ErrInUse) { // a start-up took it for a leftover in the moment before it was locked
 		return s.temporary(space, size)
 	}
 	if err != nil {

@@ -22,7 +22,7 @@ func removeLeftoversIn(ctx context.Context, folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if ctx.Err() == nil && isLeftover(entry) {
-			removeUnlessTaken(filepath.Join(folder, entry.Name()))
+			_ = removeUnlessTaken(filepath.Join(folder, entry.Name()))
 		}
 	}
 }
@@ -36,11 +36,11 @@ func isLeftover(entry fs.DirEntry) bool {
 		resumableName(entry.Name()) && time.Since(info.ModTime()) > draftLife
 }
 
-func removeUnlessTaken(path string) (removed bool) {
+func removeUnlessTaken(path string) error {
 	file, err := lock(path, 0, 0)
 	if err != nil {
-		return false
+		return err
 	}
 	defer file.Close()
-	return file.remove() == nil
+	return file.remove()
 }

@@ -6,9 +6,9 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
-)
 
-var errTaken = errors.New("the draft is in use")
+	"aptriever/ports"
+)
 
 // A lockedFile is a file in a drafts folder that nobody else writes, moves or removes until it is closed.
 type lockedFile struct {
@@ -16,7 +16,7 @@ type lockedFile struct {
 	path string
 }
 
-// lock opens and locks a file, or fails with errTaken.
+// lock opens and locks a file, or fails with ports.ErrInUse.
 func lock(path string, flag int, mode fs.FileMode) (lockedFile, error) {
 	fd, err := unix.Open(path, flag|unix.O_RDWR|unix.O_NOFOLLOW|unix.O_CLOEXEC, uint32(mode))
 	if err != nil {
@@ -26,7 +26,7 @@ func lock(path string, flag int, mode fs.FileMode) (lockedFile, error) {
 	err = os.NewSyscallError("flock", unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB))
 	// The last holder may have made the file a blob between the open and the lock.
 	if errors.Is(err, unix.EWOULDBLOCK) || err == nil && !f.inPlace() {
-		err = errTaken
+		err = ports.ErrInUse
 	}
 	if err != nil {
 		_ = f.Close()

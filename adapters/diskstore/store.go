@@ -66,6 +66,9 @@ func (s *Store) Close() {
 	}
 }
 
+// Sync syncs the committed files that wait for their batch, which shows them to other processes.
+func (s *Store) Sync() { s.syncer.syncBatch(context.Background()) }
+
 // Open opens a file, and marks it as used.
 func (s *Store) Open(key ports.Key) (ports.Blob, error) { return s.open(key, true) }
 
@@ -93,12 +96,14 @@ func (s *Store) Remove(key ports.Key) error {
 	if !validKey(key) {
 		return fs.ErrNotExist
 	}
-	wasDraft := s.syncer.find(key).discard() || removeUnlessTaken(s.layout.resumable(key))
-	err := os.Remove(s.layout.blob(key))
-	if wasDraft && errors.Is(err, fs.ErrNotExist) {
-		return nil
+	var draftErr error
+	if !s.syncer.find(key).discard() {
+		draftErr = removeUnlessTaken(s.layout.resumable(key))
 	}
-	return err
+	if err := os.Remove(s.layout.blob(key)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return draftErr
 }
 
 // openBlob is the whole cost of a cache hit. It avoids os.Open, whose attempt to

@@ -27,6 +27,8 @@ type syncer struct {
 	full    chan struct{}
 	closing chan struct{}
 
+	syncing sync.Mutex // held for a whole batch
+
 	mu     sync.RWMutex
 	files  map[ports.Key]*unsynced
 	batch  []*unsynced
@@ -114,6 +116,8 @@ func (s *syncer) gather() {
 }
 
 func (s *syncer) syncBatch(ctx context.Context) {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
 	var group errgroup.Group
 	group.SetLimit(syncWidth)
 	for _, u := range s.takeBatch() {
