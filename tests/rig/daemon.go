@@ -17,9 +17,12 @@ import (
 type Config struct {
 	Listen          string             `toml:"listen"`
 	CacheDir        string             `toml:"cache_dir"`
+	CacheMaxBytes   int                `toml:"cache_max_bytes,omitempty"`
+	Mode            string             `toml:"mode,omitempty"`
 	StateDir        string             `toml:"state_dir"`
 	EventsPath      string             `toml:"events_path"`
 	Redirects       *bool              `toml:"redirects,omitempty"`
+	Prefetch        *bool              `toml:"prefetch,omitempty"`
 	MaxRate         string             `toml:"max_rate,omitempty"`
 	Offline         bool               `toml:"offline,omitempty"`
 	UpstreamProxy   string             `toml:"upstream_proxy,omitempty"`

@@ -21,6 +21,9 @@ type Event struct {
 	Cache   string `json:"cache"`
 	Status  int    `json:"status"`
 	Bytes   int    `json:"bytes"`
+
+	Prefetch   bool `json:"prefetch"`
+	Prefetched bool `json:"prefetched"`
 }
 
 // Events returns those written so far that are like a pattern: its zero fields
@@ -49,7 +52,8 @@ func (e Event) is(like Event) bool {
 	return strings.Contains(e.Path, like.Path) &&
 		fits(e.Kind, like.Kind) && fits(e.Archive, like.Archive) && fits(e.Outcome, like.Outcome) &&
 		fits(e.Reason, like.Reason) && fits(e.Method, like.Method) && fits(e.Cache, like.Cache) &&
-		fits(e.Status, like.Status) && fits(e.Bytes, like.Bytes)
+		fits(e.Status, like.Status) && fits(e.Bytes, like.Bytes) &&
+		fits(e.Prefetch, like.Prefetch) && fits(e.Prefetched, like.Prefetched)
 }
 
 func fits[T comparable](got, pattern T) bool { return got == cmp.Or(pattern, got) }

@@ -92,7 +92,7 @@ func (r *Repo) putRelease(g *Generation, listed []namedFile) {
 
 func (r *Repo) releaseHeader(date time.Time) string {
 	text := "Origin: Rig\nLabel: Rig\nArchitectures: " + architecture + "\n"
-	text += r.either("Suite: stable\nCodename: stable\nComponents: "+r.Components+"\n", "")
+	text += r.either("Suite: "+r.Suite+"\nCodename: "+r.Suite+"\nComponents: "+r.Components+"\n", "")
 	if !r.Undated {
 		text += "Date: " + date.Format(time.RFC1123) + "\n"
 	}

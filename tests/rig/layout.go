@@ -21,6 +21,7 @@ const (
 // dists/stable/main, signed both ways, with SHA-256 and gzip.
 type Layout struct {
 	Flat         string // the suite of a flat repository: "/", "./" or "binary/"
+	Suite        string // of any other; default "stable"
 	Components   string // what the release calls its component; clients always say "main"
 	Signing      Signing
 	Hashes       []Hash
@@ -43,6 +44,7 @@ func (l Layout) withDefaults() Layout {
 	if l.Compressions == nil {
 		l.Compressions = []Compression{Gzip}
 	}
+	l.Suite = cmp.Or(l.Suite, "stable")
 	l.Components = cmp.Or(l.Components, "main")
 	l.Date = cmp.Or(l.Date, time.Now().AddDate(0, -1, 0)).UTC().Truncate(time.Second)
 	return l
@@ -58,7 +60,7 @@ func (l Layout) either(dists, flat string) string {
 
 // InSuite returns the path, from the root, of a file beside or below the release.
 func (l Layout) InSuite(name string) string {
-	return path.Join(".", l.either("dists/stable", l.Flat), name)
+	return path.Join(".", l.either("dists/"+l.Suite, l.Flat), name)
 }
 
 func (l Layout) packagesIndex() string {

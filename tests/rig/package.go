@@ -20,6 +20,7 @@ type Package struct {
 	Seed    int    // change it to get other bytes under the same name and version
 	File    string // the base name in the repository; default name_version_arch.deb
 	Source  bool   // whether a source package goes with it
+	Fields  string // more lines of its control file, such as Priority and Depends
 }
 
 // Packages describes n packages of one size, named prefix-00 and up.
@@ -38,8 +39,8 @@ func (p Package) stem() string { return p.Name + "_" + p.version() }
 func (p Package) fileName() string { return cmp.Or(p.File, p.stem()+"_"+architecture+".deb") }
 
 func (p Package) control() string {
-	return fmt.Sprintf("Package: %s\nVersion: %s\nArchitecture: %s\nMaintainer: Rig <rig@rig.example>\nDescription: test data\n",
-		p.Name, p.version(), architecture)
+	return fmt.Sprintf("Package: %s\nVersion: %s\nArchitecture: %s\nMaintainer: Rig <rig@rig.example>\nDescription: test data\n%s",
+		p.Name, p.version(), architecture, p.Fields)
 }
 
 func (p Package) payload() []byte {

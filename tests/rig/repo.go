@@ -60,13 +60,25 @@ func (r *Repo) Publish(packages ...Package) *Generation {
 	return g
 }
 
+// Suites are repositories that share a root, and so their mirrors.
+type Suites []*Repo
+
+// Current returns the files of all.
+func (suites Suites) Current() *Generation {
+	all := suites[0].Current().next()
+	for _, r := range suites[1:] {
+		maps.Copy(all.files, r.Current().files)
+	}
+	return all
+}
+
 // Sources returns the sources.list lines for the repository as served at a URL.
 func (r *Repo) Sources(url string) string {
 	trust := "signed-by=" + r.Key.Keyring
 	if r.Signing == Unsigned {
 		trust = "trusted=yes"
 	}
-	line := fmt.Sprintf("[%s] %s %s\n", trust, url, r.either("stable main", r.Flat))
+	line := fmt.Sprintf("[%s] %s %s\n", trust, url, r.either(r.Suite+" main", r.Flat))
 	if r.Current().hasSources() {
 		return "deb " + line + "deb-src " + line
 	}
