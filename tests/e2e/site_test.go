@@ -56,14 +56,19 @@ type site struct {
 func start(t *testing.T, p plan) *site {
 	t.Helper()
 	s := upstream(t, p)
-	if !p.way.onDemand {
-		p.config.Archives = map[string]rig.Archive{archive: s.archive()}
-	}
-	if p.way.tunnelled() {
-		p.config.ConnectPorts = []int{s.seed.Port()}
-	}
-	s.daemon = rig.StartDaemon(t, p.config)
+	s.startDaemon(p.config, s.archive())
 	return s
+}
+
+func (s *site) startDaemon(config rig.Config, configured rig.Archive) {
+	s.t.Helper()
+	if !s.way.onDemand {
+		config.Archives = map[string]rig.Archive{archive: configured}
+	}
+	if s.way.tunnelled() {
+		config.ConnectPorts = []int{s.seed.Port()}
+	}
+	s.daemon = rig.StartDaemon(s.t, config)
 }
 
 // upstream makes a site that has no daemon yet.
@@ -72,6 +77,13 @@ func upstream(t *testing.T, p plan) *site {
 	if p.packages == nil {
 		p.packages = []rig.Package{hello, oddName}
 	}
+	s := &site{t: t, way: p.way, repo: rig.NewRepo(t, p.layout, p.packages...)}
+	s.serve(s.repo, p)
+	return s
+}
+
+// serve starts the site's mirrors.
+func (s *site) serve(repo rig.Repository, p plan) {
 	if p.mirrors == nil {
 		p.mirrors = mirrors(rig.Honest)
 	}
@@ -79,22 +91,21 @@ func upstream(t *testing.T, p plan) *site {
 	if p.way.tls {
 		newMirror = rig.NewTLSMirror
 	}
-	s := &site{t: t, way: p.way, repo: rig.NewRepo(t, p.layout, p.packages...)}
 	for _, behaviour := range p.mirrors {
-		s.mirrors = append(s.mirrors, newMirror(t, s.repo, behaviour))
+		s.mirrors = append(s.mirrors, newMirror(s.t, repo, behaviour))
 	}
 	s.seed = s.mirrors[0]
-	return s
 }
 
 func mirrors(behaviours ...rig.Behaviour) []rig.Behaviour { return behaviours }
 
-func (s *site) archive() rig.Archive {
-	var urls []string
+func (s *site) archive() rig.Archive { return s.repo.Archive(s.urls()...) }
+
+func (s *site) urls() (urls []string) {
 	for _, m := range s.mirrors {
 		urls = append(urls, m.URL())
 	}
-	return s.repo.Archive(urls...)
+	return urls
 }
 
 // apt returns a new machine that comes in by the site's way.
