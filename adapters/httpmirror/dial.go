@@ -59,7 +59,8 @@ func newDialer(options Options, resolver ports.Resolver, network ports.Network) 
 }
 
 func dialTCP(ctx context.Context, from, to netip.AddrPort) (net.Conn, error) {
-	var d net.Dialer
+	// An idle line closes before the first probe, so that no mirror hears from an idle daemon. A tunnel may need them.
+	d := net.Dialer{KeepAlive: 2 * idleLimit}
 	if from.Addr().IsValid() {
 		d.LocalAddr = net.TCPAddrFromAddrPort(from)
 	}

@@ -21,6 +21,14 @@ func checkReach(reach address.Reach, addr netip.Addr) error {
 	return nil
 }
 
+// checkName applies the policy to a host that the parent proxy resolves.
+func (d *dialer) checkName(to origin, reach address.Reach) error {
+	if !reach.AllowsHost(to.host) && d.proxyFor(to) != nil {
+		return fmt.Errorf("%s: %w", to.host, ports.ErrForbidden)
+	}
+	return nil
+}
+
 func (d *dialer) check(to netip.AddrPort, reach address.Reach) error {
 	if d.isOwn(to) {
 		return fmt.Errorf("%s: %w: %w", to, ports.ErrForbidden, errOwnListener)

@@ -6,6 +6,7 @@
 package httpmirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -70,7 +71,7 @@ func (u *Upstream) Send(ctx context.Context, fetch ports.Fetch) ports.Exchange {
 // Tunnel implements ports.Upstream. The connection has a CloseWrite method.
 func (u *Upstream) Tunnel(ctx context.Context, hostPort string, reach address.Reach) (net.Conn, error) {
 	to, err := originAt(hostPort)
-	if err != nil {
+	if err = cmp.Or(err, u.dialer.checkName(to, reach)); err != nil {
 		return nil, err
 	}
 	s, err := u.dialer.open(ctx, route{origin: to}, reach)
@@ -118,7 +119,7 @@ func (u *Upstream) enqueue(x *exchange) {
 	}
 	if u.closed {
 		x.fail(errClosed)
-	} else if err := x.validate(); err != nil {
+	} else if err := cmp.Or(x.validate(), u.dialer.checkName(x.origin, x.reach)); err != nil {
 		x.fail(err)
 	} else {
 		u.lineFor(x.route).enqueue(x)

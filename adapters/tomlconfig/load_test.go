@@ -68,7 +68,7 @@ func want(t *testing.T, expected string, got ...any) {
 func TestDefaults(t *testing.T) {
 	got, err := Load("", nil, func(name string) string { return pairs{"HOME": "/home/u"}[name] }, nil)
 	expected := config.Config{
-		Listen: []string{"127.0.0.1:3143"}, Redirects: true, Discovery: true, ConnectPorts: []uint16{443, 8443},
+		Listen: []string{"127.0.0.1:3143"}, Redirects: true, Prefetch: true, Discovery: true, ConnectPorts: []uint16{443, 8443},
 		CacheDir: "/home/u/.cache/aptriever", StateDir: "/home/u/.local/state/aptriever",
 		EventsPath: "/home/u/.local/state/aptriever/events.jsonl", Mode: config.Laptop, Space: space.Policy{Keep: true, MaxPercent: 5, HighWater: 80},
 	}

@@ -54,6 +54,9 @@ func (l *loader) fillMode() error {
 		c.Space.MaxPercent = cmp.Or(c.Space.MaxPercent, laptopPercent)
 	}
 	c.Space.MaxPercent = cmp.Or(c.Space.MaxPercent, 100)
+	if _, given := l.given["keep_warm"]; !given {
+		c.KeepWarm = c.Mode == config.LAN && c.Space.Keep
+	}
 	return nil
 }
 

@@ -3,6 +3,7 @@
 package archive
 
 import (
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,16 +27,18 @@ type Archive struct {
 	discovery *discovery    // of a pool
 	public    bool          // on demand, at public addresses, with no credentials
 
-	loading sync.Once
-	catalog atomic.Pointer[catalog.Catalog]
-	proofs  atomic.Pointer[catalog.Proofs]
-	saving  sync.Mutex
-	tended  atomic.Int64 // when tend last ran, in Unix nanoseconds
+	loading  sync.Once
+	catalog  atomic.Pointer[catalog.Catalog]
+	proofs   atomic.Pointer[catalog.Proofs]
+	saving   sync.Mutex
+	unproved atomic.Int64 // when a search for a proof last failed, in Unix nanoseconds
+	tended   atomic.Int64 // when tend last ran, in Unix nanoseconds
 
 	// mu comes before the engine's lock.
 	mu       sync.Mutex
 	suites   map[route.Path]*suite
-	readings map[digest.Digest]*reading
+	readings map[readingKey]*reading
+	serials  map[netip.Addr]*serial
 	loans    map[*release.Body]*loan
 	guessed  time.Time
 	sweeping bool
@@ -45,13 +48,15 @@ type Archive struct {
 type suite struct {
 	history  *release.History // guarded by the engine's lock, as elections change it; the catalog has a copy
 	election *election        // undecided
+	saved    *release.History // what its record holds
 	polls    int              // elections and sweeps that are not closed
 }
 
 func (r *Registry) newArchive(source *fetch.Source, keyring ports.Keyring) *Archive {
 	a := &Archive{
 		Registry: r, source: source, seed: source.Set.Seed(), keyring: keyring,
-		suites: map[route.Path]*suite{}, readings: map[digest.Digest]*reading{}, loans: map[*release.Body]*loan{},
+		suites: map[route.Path]*suite{}, readings: map[readingKey]*reading{}, serials: map[netip.Addr]*serial{},
+		loans: map[*release.Body]*loan{},
 	}
 	a.catalog.Store(&catalog.Catalog{})
 	a.proofs.Store(&catalog.Proofs{})
@@ -84,7 +89,7 @@ func (a *Archive) load() {
 	for _, name := range a.State.List(a.releaseFolder()) {
 		if h := new(release.History); a.State.Load(name, h) {
 			h.Bodies = a.revive(h)
-			a.suites[h.Path] = &suite{history: h}
+			a.suites[h.Path] = &suite{history: h, saved: new(*h)}
 			histories = append(histories, new(*h))
 		}
 	}

@@ -115,7 +115,7 @@ func (a *Archive) judge(p route.Path, file, signature []byte) (*release.Body, po
 
 func trustOf(keyring ports.Keyring, p route.Path, file, signature []byte) (release.Trust, pool.Failure) {
 	err := ports.ErrUnknownKey
-	if p.Base() == release.Inline {
+	if p.Base() != release.Plain {
 		_, err = keyring.Clearsigned(file)
 	} else if len(signature) > 0 {
 		err = keyring.Detached(file, signature)

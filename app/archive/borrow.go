@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"aptriever/app/fetch"
-	"aptriever/domain/pool"
 	"aptriever/domain/release"
 	"aptriever/domain/route"
 )
@@ -101,9 +100,7 @@ func (a *Archive) lendersFor(p route.Path, body *release.Body, l *loan) (lenders
 // lends reports whether a's mirrors may see what a borrower's clients install: never in the clear if they asked in secret.
 func (a *Archive) lends(borrower *Archive) (lends bool) {
 	a.Engine.Do(func(time.Time) {
-		secure := func(m *pool.Mirror) bool { return m.URL.Scheme == "https" }
-		exposes := secure(borrower.seed) && slices.ContainsFunc(a.set().Mirrors, func(m *pool.Mirror) bool { return !secure(m) })
-		lends = a.keyring != nil && a.source.Space == "" && !exposes
+		lends = a.keyring != nil && a.source.Space == "" && (a.set().Secure() || !borrower.set().Secure())
 	})
 	return lends
 }

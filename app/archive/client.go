@@ -8,6 +8,7 @@ import (
 
 	"aptriever/app/fetch"
 	"aptriever/domain/pool"
+	"aptriever/domain/predict"
 	"aptriever/domain/release"
 	"aptriever/domain/route"
 )
@@ -25,7 +26,8 @@ type Client struct {
 	Since time.Time // its first request
 
 	given    givens
-	unlisted atomic.Int32 // packages that it wanted and no index listed
+	first    atomic.Pointer[predict.Suite] // that it asked for
+	unlisted atomic.Int32                  // packages that it wanted and no index listed
 }
 
 // A Request is a client's path within an archive.
@@ -39,6 +41,7 @@ type Request struct {
 	At      time.Time
 	// Redirectable is set for a client that is sent back for a cold file, and so shows its next request.
 	Redirectable bool
+	Pipelines    bool // it asks for many files at once, as apt does
 	Follows      bool // it comes back from aptriever's redirect
 	Head         bool // no body is wanted
 }
@@ -92,22 +95,26 @@ func (r *Request) recipient(p route.Path) recipient {
 }
 
 func (r *Request) give(p route.Path, body *release.Body) {
-	if body.Release != nil {
-		to, what := r.recipient(p), gift{p, body, r.At}
-		r.Client.given.put(to, what)
-		r.Archive.given.put(to, what)
+	if body.Release == nil {
+		body = &release.Body{} // only that it does not parse is worth its memory
 	}
+	to, what := r.recipient(p), gift{p, body, r.At}
+	r.Client.given.put(to, what)
+	r.Archive.given.put(to, what)
 }
 
-// Given gives the release that the client was served lately: on this connection, as several may share an address, or else on any.
-func (r *Request) Given(p route.Path) *release.Body {
+// gift gives what the client was served lately: on this connection, as several may share an address, or else on any.
+func (r *Request) gift(p route.Path) gift {
 	to := r.recipient(p)
 	what := r.Client.given.get(to)
 	if what.body == nil {
 		what = r.Archive.given.get(to)
 	}
 	if what.path != p || r.At.Sub(what.at) > givenLife {
-		return nil
+		return gift{}
 	}
-	return what.body
+	return what
 }
+
+// Given implements catalog.Asker.
+func (r *Request) Given(p route.Path) *release.Body { return r.gift(p).body }

@@ -68,7 +68,7 @@ func (a *Archive) tend(now time.Time) {
 	if a.source.Discreet || a.Engine.Offline || now.UnixNano()-last < int64(tendEvery) || !a.tended.CompareAndSwap(last, now.UnixNano()) {
 		return
 	}
-	a.scoreLater()
+	a.saveLater()
 	a.group.Go(func(context.Context) {
 		a.discover(now)
 		a.considerSweep()
@@ -187,7 +187,7 @@ func (a *Archive) sweep(s *suite) {
 	a.sweeping = true
 	a.start(&poll{machine: release.NewSweep(a.Engine.K, a.set(), s.history), suite: s, origin: a.seed}, func() {
 		a.sweeping = false
-		a.scoreLater()
+		a.saveLater()
 		a.group.Go(func(context.Context) { a.saveScores() })
 	})
 }

@@ -64,6 +64,7 @@ func (a *Archive) attempts(f *catalog.Finding, origin *pool.Mirror) []fetch.List
 		return a.indexAttempts(f.Suite.Path, f.Body, f.File, origin)
 	}
 	own := fetch.Listed{Source: a.source, Origin: origin, Path: f.Names[0], Listing: f.Listing, Arch: catalog.Arch(f.Names[0])}
+	own.Changes = catalog.IsAlpine(own.Path)
 	if lender := a.lender(f.Body); lender != nil {
 		return []fetch.Listed{lender.lend(own, f.Suite.Path), own}
 	}

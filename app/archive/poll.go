@@ -38,6 +38,7 @@ func (p *poll) run(ctx context.Context) {
 	defer withdraw()
 	p.events, p.stopWake = make(chan release.Event), func() bool { return false }
 	defer func() { p.stopWake() }()
+	p.Engine.Do(func(time.Time) { p.Engine.LookUp(p.set(), p.origin) })
 	for event := release.Event(release.Woke{}); p.execute(ctx, p.step(event)); {
 		select {
 		case event = <-p.events:
@@ -57,14 +58,18 @@ func (p *poll) step(event release.Event) (commands []release.Command) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.Engine.Do(func(now time.Time) {
-		p.resolved = p.Engine.LookUp(p.set(), p.origin)
+		p.resolved = p.Engine.Resolved()
 		commands = p.machine.Step(now, event)
 		h = *p.suite.history
 	})
 	shown := p.catalog.Load().History(h.Path)
-	if h.Held() != nil && (shown == nil || shown.Held() != h.Held() || !shown.Decided.Equal(h.Decided)) {
+	if h.Held() == nil && shown != nil {
 		p.publish(&h)
-		p.group.Go(func(context.Context) { p.save(h.Path) })
+		p.suite.saved = nil
+		p.State.Delete(p.recordOf(h.Path))
+	} else if h.Held() != nil && (shown == nil || shown.Held() != h.Held() || !shown.Decided.Equal(h.Decided)) {
+		p.publish(&h)
+		p.group.Go(func(context.Context) { p.save(h.Path, saveEvery) })
 	}
 	return commands
 }
@@ -113,11 +118,31 @@ func (a *Archive) start(p *poll, closed func()) {
 	})
 }
 
-// save writes a release path's history as it is now.
-func (a *Archive) save(p route.Path) {
+// saveEvery spares writing a release again only because it was confirmed again.
+const saveEvery = 10 * time.Minute
+
+// save writes a release path's history, if it has a new release, or was confirmed so long after its record.
+func (a *Archive) save(p route.Path, after time.Duration) {
 	a.saving.Lock()
 	defer a.saving.Unlock()
-	if h := a.known().History(p); h != nil {
+	h := a.catalog.Load().History(p)
+	a.mu.Lock()
+	s := a.suites[p]
+	due := h != nil && s != nil && (s.saved == nil || s.saved.Held() != h.Held() || h.Confirmed.Sub(s.saved.Confirmed) > after)
+	a.mu.Unlock()
+	if due {
 		a.State.Save(a.recordOf(p), h)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		s.saved = h
+	}
+}
+
+// noticePurge forgets a release path whose record has been purged, and with it the watermark. The caller holds a.mu.
+func (a *Archive) noticePurge(p route.Path) {
+	if s := a.suites[p]; s != nil && s.saved != nil && s.election == nil && a.State.Lost(a.recordOf(p)) {
+		s.saved = nil
+		a.Engine.Do(func(time.Time) { s.history.Forget() })
+		a.publish(&release.History{Path: p})
 	}
 }

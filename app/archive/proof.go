@@ -10,8 +10,12 @@ import (
 	"aptriever/domain/route"
 )
 
-// renewProof spares a write for each election.
-const renewProof = 24 * time.Hour
+const (
+	// renewProof spares a write for each election.
+	renewProof = 24 * time.Hour
+	// proofRetry keeps a client's every package from costing an origin a dozen guesses.
+	proofRetry = 2 * time.Second
+)
 
 func (a *Archive) proofRecord() string { return folderOf(a.source.ID) + "/proofs" }
 
@@ -43,19 +47,23 @@ func (r *Request) TryProof(ctx context.Context) bool {
 	if !catalog.IsPackage(r.Path) {
 		return false
 	}
-	paths := catalog.GuessReleases(r.Path, r.Agent)
-	for _, h := range r.Archive.known().Histories() {
+	a, paths := r.Archive, catalog.GuessReleases(r.Path, r.Agent)
+	if r.At.Sub(time.Unix(0, a.unproved.Load())) < proofRetry {
+		return false
+	}
+	for _, h := range a.known().Histories() {
 		paths = append(paths, h.Path)
 	}
-	r.Archive.confirm(ctx, paths, r.Origin)
+	if a.confirm(ctx, paths, r.Origin); !r.Proved() && ctx.Err() == nil {
+		a.unproved.Store(a.Engine.Clock.Now().UnixNano())
+	}
 	return r.Proved()
 }
 
 // ProveBy lets an index prove a root that has no release. It leaves the file at its start.
 func (r *Request) ProveBy(ctx context.Context, index fetch.File) bool {
-	_, ending, _ := catalog.SplitIndex(r.Path)
-	_, packages, err := r.Archive.scan(ctx, ending, index.Body)
-	if _, seekErr := index.Body.Seek(0, io.SeekStart); err != nil || seekErr != nil || packages == 0 {
+	scanned, err := r.Archive.scan(ctx, r.Path, index.Body, false)
+	if _, seekErr := index.Body.Seek(0, io.SeekStart); err != nil || seekErr != nil || scanned.Named == 0 {
 		return false
 	}
 	r.Archive.prove(r.Path)

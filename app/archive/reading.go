@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"aptriever/app/background"
@@ -13,57 +14,86 @@ import (
 	"aptriever/domain/catalog"
 	"aptriever/domain/digest"
 	"aptriever/domain/pool"
+	"aptriever/domain/predict"
 	"aptriever/domain/release"
+	"aptriever/domain/route"
 )
 
-// quickIndex is an index that takes no longer to fetch and read than a few packages take without it.
-const quickIndex = 1 << 20
+const (
+	// quickIndex is an index that takes no longer to fetch and read than a few packages take without it.
+	quickIndex = 1 << 20
+	// shelfLife keeps an index's packages from when a client fetches it until it asks for the first of them.
+	shelfLife = time.Minute
+)
+
+// A purpose says what a reading is for.
+type purpose uint8
+
+const (
+	behind     purpose = iota // a table that no client waits for
+	quickly                   // a table that is worth a client's wait
+	collecting                // that, and the packages for guesses
+)
 
 // A reading turns one index into a table, behind the request path.
 type reading struct {
-	done  chan struct{}
-	quick bool      // it is worth a client's wait
-	ended time.Time // if it failed, it is not tried again at once
+	purpose
+	index  catalog.Index
+	done   chan struct{}
+	finish func()
+	shelf  predict.Shelf // set before done is closed
+}
+
+type readingKey struct {
+	index    digest.Digest
+	collects bool
 }
 
 // read starts to read an index, from the first of some variants that can be had, unless that is under way.
-func (a *Archive) read(index catalog.Index, variants []*release.File, turn fetch.Turn, quick bool) *reading {
-	id := index.Variants[0].Digest
+func (a *Archive) read(index catalog.Index, variants []*release.File, turn fetch.Turn, why purpose) *reading {
+	key := readingKey{index.Variants[0].Digest, why == collecting}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	now := a.Engine.Clock.Now()
-	maps.DeleteFunc(a.readings, func(_ digest.Digest, r *reading) bool {
-		return background.Done(r.done) && now.Sub(r.ended) > a.Engine.K.Confirmed
-	})
-	if r := a.readings[id]; r != nil {
-		return r
+	for _, collects := range []bool{true, key.collects} {
+		if r := a.readings[readingKey{key.index, collects}]; r != nil {
+			return r
+		}
 	}
-	r := &reading{done: make(chan struct{}), quick: quick}
-	a.readings[id] = r
+	r := &reading{purpose: why, index: index, done: make(chan struct{})}
+	r.finish = sync.OnceFunc(func() { close(r.done) })
+	a.readings[key] = r
 	a.group.Go(func(ctx context.Context) {
-		failure := a.readAny(ctx, index, variants, turn, r)
+		failure := a.readAny(ctx, r, variants, turn)
+		r.finish()
+		// A client that was refused one compression asks for the next. Other failures are not tried again at once.
+		if final := failure.Cause == pool.Wrong || len(variants) == len(index.Variants) && !failure.Passing(); failure.Failed() && final {
+			background.Sleep(ctx, a.Engine.Clock, a.Engine.K.Confirmed)
+		} else if len(r.shelf.Packages) > 0 {
+			background.Sleep(ctx, a.Engine.Clock, shelfLife)
+		}
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if !background.Done(r.done) {
-			close(r.done)
-		}
-		// A client that was refused one compression asks for the next.
-		if r.ended = a.Engine.Clock.Now(); !failure.Failed() || failure.Cause != pool.Wrong && len(variants) < len(index.Variants) || failure.Passing() {
-			delete(a.readings, id)
-		}
+		delete(a.readings, key)
 	})
 	return r
 }
 
-func (a *Archive) readAny(ctx context.Context, index catalog.Index, variants []*release.File, turn fetch.Turn, r *reading) (failure pool.Failure) {
+func (a *Archive) readAny(ctx context.Context, r *reading, variants []*release.File, turn fetch.Turn) (failure pool.Failure) {
+	index := r.index
 	for _, variant := range variants {
-		if a.tables.get(a.key(variant.Digest)) != nil {
-			a.republish(r)
+		if a.tables.get(a.key(variant.Digest)) != nil && r.purpose != collecting {
+			a.republish()
 			return pool.Failure{}
+		}
+		if release.IsAlpine(index.Suite) {
+			scanned, err := catalog.ScanAlpine(index.Body.File, r.purpose == collecting)
+			return a.shelve(r, variant, scanned, err)
 		}
 		var file fetch.File
 		if file, failure = a.fetchFirst(ctx, a.indexAttempts(index.Suite, index.Body, variant, a.seed), turn); !failure.Failed() {
-			return a.tabulate(ctx, file, index, variant, r)
+			defer file.Body.Close()
+			scanned, err := a.scan(ctx, variant.Name, file.Body, r.purpose == collecting)
+			return a.shelve(r, variant, scanned, err)
 		}
 		if failure.Cause != pool.Missing && failure.Cause != pool.Denied {
 			break
@@ -79,7 +109,6 @@ func (a *Archive) fetchFirst(ctx context.Context, attempts []fetch.Listed, turn 
 		if fill, _, failure = a.Engine.Want(attempt, turn.Now()); !failure.Failed() {
 			file, failure = fill.Verified(ctx)
 			fill.Release()
-			turn.Read(attempt.Key())
 		}
 		if !failure.Failed() || failure.Cause == pool.Withdrawn {
 			break
@@ -88,49 +117,49 @@ func (a *Archive) fetchFirst(ctx context.Context, attempts []fetch.Listed, turn 
 	return file, failure
 }
 
-func (a *Archive) tabulate(ctx context.Context, file fetch.File, index catalog.Index, variant *release.File, r *reading) pool.Failure {
-	defer file.Body.Close()
-	_, ending, _ := catalog.SplitIndex(variant.Name)
-	table, _, err := a.scan(ctx, ending, file.Body)
-	if ctx.Err() != nil {
-		return fetch.FailureOf(ctx, ctx.Err())
+// shelve puts a new table to use, and only then on the disk.
+func (a *Archive) shelve(r *reading, variant *release.File, scanned catalog.Scanned, err error) pool.Failure {
+	if errors.Is(err, context.Canceled) {
+		return pool.Failf(pool.Withdrawn, "%v", err)
 	}
 	if err != nil {
 		a.Log.Warn("cannot read an index; its packages come whole from one mirror",
-			"archive", a.set().Name, "index", index.Suite.Dir().Join(variant.Name).Shown(), "cause", err)
+			"archive", a.set().Name, "index", r.index.Suite.Dir().Join(variant.Name).Shown(), "cause", err)
 		return pool.Failf(pool.Wrong, "%v", err)
 	}
-	a.tables.put(a.key(variant.Digest), table)
-	a.republish(r)
-	a.tables.save(a.key(variant.Digest), table)
-	a.republish(r)
+	r.shelf.Root, _ = release.SuiteOf(r.index.Suite)
+	r.shelf.Packages = scanned.Packages
+	if key := a.key(variant.Digest); a.tables.get(key) == nil {
+		a.tables.put(key, scanned.Table)
+		a.republish()
+		r.finish()
+		a.tables.save(key, scanned.Table)
+	}
+	a.republish()
 	return pool.Failure{}
 }
 
-// republish shelves a new table, and lets those who wait for its reading go on.
-func (a *Archive) republish(r *reading) {
+func (a *Archive) republish() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.publish()
-	if !background.Done(r.done) {
-		close(r.done)
-	}
 }
 
-// scan reads an index. Few run at once, as each takes a processor and its decompressor's memory.
-func (r *Registry) scan(ctx context.Context, ending string, compressed io.Reader) (table []byte, packages int, err error) {
+// scan reads a Packages or Sources file. Few run at once, as each takes a processor and its decompressor's memory.
+func (r *Registry) scan(ctx context.Context, name route.Path, compressed io.Reader, collect bool) (catalog.Scanned, error) {
 	select {
 	case r.scanners <- struct{}{}:
 		defer func() { <-r.scanners }()
 	case <-ctx.Done():
-		return nil, 0, ctx.Err()
+		return catalog.Scanned{}, ctx.Err()
 	}
+	_, ending, _ := catalog.SplitIndex(name)
 	plain, err := r.Decompress(ending, untilDone{ctx, compressed})
 	if err != nil {
-		return nil, 0, err
+		return catalog.Scanned{}, err
 	}
-	table, packages, err = catalog.Scan(plain)
-	return table, packages, errors.Join(err, plain.Close())
+	scanned, err := catalog.Scan(plain, collect)
+	return scanned, errors.Join(err, plain.Close())
 }
 
 // untilDone is a reader that fails once its context has ended.
@@ -147,9 +176,13 @@ func (r untilDone) Read(p []byte) (int, error) {
 }
 
 // readPassing reads an index that a client is fetching, unless it has a table.
-func (a *Archive) readPassing(f *catalog.Finding, turn fetch.Turn) {
-	if index, unread := a.known().UnreadIndex(f.Body, f.File); unread {
-		a.read(index, []*release.File{f.File}, turn, true)
+func (r *Request) readPassing(body *release.Body, file *release.File) {
+	a, why := r.Archive, quickly
+	if index, unread := a.known().UnreadIndex(body, file); unread {
+		if !r.Pipelines && a.learns() {
+			why = collecting
+		}
+		a.read(index, []*release.File{file}, r.Turn, why)
 	}
 }
 
@@ -159,20 +192,30 @@ func (a *Archive) awaitQuick(ctx context.Context) {
 	readings := slices.Collect(maps.Values(a.readings))
 	a.mu.Unlock()
 	for _, r := range readings {
-		if r.quick {
+		if r.purpose != behind {
 			background.Await(ctx, r.done)
 		}
 	}
 }
 
+// stored gives the variants of an index that are at hand.
+func (a *Archive) stored(index catalog.Index) []*release.File {
+	return slices.DeleteFunc(slices.Clone(index.Variants), func(f *release.File) bool {
+		return !release.IsAlpine(index.Suite) && !a.Engine.Store.Has(a.key(f.Digest))
+	})
+}
+
 // readImplied reads the indexes that a client has and did not show. Until a large one is read, its packages are unlisted.
 func (a *Archive) readImplied(indexes []catalog.Index, turn fetch.Turn) {
 	for _, index := range indexes {
-		stored := slices.DeleteFunc(slices.Clone(index.Variants), func(f *release.File) bool { return !a.Engine.Store.Has(a.key(f.Digest)) })
-		if len(stored) > 0 {
-			a.read(index, stored, turn, true)
-		} else if !a.slow() {
-			a.read(index, index.Variants, turn, index.Variants[0].Size <= quickIndex)
+		switch stored := a.stored(index); {
+		case len(stored) > 0:
+			a.read(index, stored, turn, quickly)
+		case a.slow():
+		case index.Variants[0].Size <= quickIndex:
+			a.read(index, index.Variants, turn, quickly)
+		default:
+			a.read(index, index.Variants, turn, behind)
 		}
 	}
 }

@@ -46,6 +46,7 @@ type Registry struct {
 	scoring  atomic.Bool  // a write of the scores is due
 	salt     func() []byte
 	site     site
+	habits   habits
 
 	named   []*Archive
 	names   map[string]member
@@ -64,7 +65,7 @@ type member struct {
 // NewRegistry makes the configured archives, or else the pools. It contacts nobody.
 func NewRegistry(parts Parts) *Registry {
 	r := &Registry{
-		Parts: parts, group: background.NewGroup(), tables: newTables(parts.Notes), scanners: make(chan struct{}, 2),
+		Parts: parts, group: background.NewGroup(), tables: newTables(parts.Notes, parts.Log), scanners: make(chan struct{}, 2),
 		names: map[string]member{}, demanded: map[demandKey]*demand{},
 	}
 	r.salt = sync.OnceValue(r.loadSalt)
@@ -101,8 +102,9 @@ func (r *Registry) buildAliases() {
 	r.Engine.Do(func(time.Time) {
 		aliases := route.Aliases[member]{}
 		for _, a := range r.named {
+			secret := a.set().Secure()
 			for _, m := range a.set().Mirrors {
-				aliases.Add(m.URL, member{a, m})
+				aliases.Add(m.URL, secret, member{a, m})
 			}
 		}
 		r.aliases.Store(&aliases)
@@ -117,13 +119,12 @@ func (r *Registry) Close() {
 	r.group.Close()
 	for _, a := range r.all() {
 		for _, h := range a.catalog.Load().Histories() {
-			if !h.Decided.IsZero() {
-				a.save(h.Path)
-			}
+			a.save(h.Path, 0)
 		}
 	}
 	if r.scoring.Load() {
 		r.saveScores()
+		r.saveHabits()
 	}
 }
 
@@ -154,5 +155,6 @@ func (r *Registry) Listed() func(digest.Digest) bool {
 // Tidy lets go of what is remembered about clients and files that are gone.
 func (r *Registry) Tidy(ctx context.Context) {
 	r.given.tidy(r.Engine.Clock.Now())
+	r.habits.unused.Clear()
 	r.Engine.TidyReceipts(ctx)
 }

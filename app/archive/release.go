@@ -44,6 +44,7 @@ func (a *Archive) elect(p route.Path, origin *pool.Mirror) (*election, event.Cac
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.noticePurge(p)
 	s := a.suites[p]
 	switch {
 	case s != nil && s.election != nil:
@@ -68,6 +69,7 @@ func (a *Archive) conclude(s *suite, p route.Path, d release.Decide) {
 	if d.Body != nil && d.Body.Release != nil && !d.Failure.Failed() {
 		a.prove(p)
 		a.seekLoan(p, d.Body)
+		a.renew(p, d.Body)
 	}
 	a.mu.Lock()
 	el := s.election
@@ -107,11 +109,16 @@ type Release struct {
 // Release answers a request for a release file that is elected under the path p.
 func (r *Request) Release(ctx context.Context, p route.Path, wants Freshness) (Release, pool.Failure) {
 	r.Archive.tend(r.At)
+	r.beginUpdate(p)
 	body, answer, failure := r.releaseBody(ctx, p, wants)
 	if failure.Failed() {
 		return answer, failure
 	}
 	r.give(p, body)
+	r.continueUpdate(p)
+	if indexes := r.Archive.known().Indexes(body); release.IsAlpine(p) && len(indexes) > 0 {
+		r.readPassing(body, indexes[0].Variants[0])
+	}
 	data := body.File
 	if r.Path.Base() == release.Signature {
 		if data = body.Signature; len(data) == 0 {
@@ -130,7 +137,7 @@ func (inMemory) Close() error { return nil }
 func (r *Request) releaseBody(ctx context.Context, p route.Path, wants Freshness) (*release.Body, Release, pool.Failure) {
 	a := r.Archive
 	h := a.known().History(p)
-	if given := r.Given(p); given != nil && r.Path.Base() == release.Signature {
+	if given := r.Given(p); given != nil && given.Release != nil && r.Path.Base() == release.Signature {
 		return given, Release{Cache: event.Reuse}, pool.Failure{}
 	}
 	since := r.Client.Since

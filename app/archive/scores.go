@@ -30,19 +30,21 @@ func (r *Registry) restoreScores() {
 	}
 }
 
-// scoreLater has the scores written in a while, or at the exit.
-func (r *Registry) scoreLater() {
+// saveLater has the scores and the habits written in a while, or at the exit.
+func (r *Registry) saveLater() {
 	if r.scoring.Swap(true) {
 		return
 	}
 	r.group.Go(func(ctx context.Context) {
 		for before := int64(-1); background.Sleep(ctx, r.Engine.Clock, scoresDelay); {
 			r.saveScores()
+			r.saveHabits()
 			if received := r.Engine.Received(); received != before {
 				before = received
 				continue
 			}
 			r.scoring.Store(false)
+			r.saveHabits()
 			return
 		}
 	})

@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"encoding/binary"
+	"log/slog"
 	"maps"
 	"path"
 	"slices"
@@ -19,6 +20,7 @@ const tableFolder = "tables"
 // tables holds the catalog tables of all archives, under the keys of the index files that they were made from.
 type tables struct {
 	notes ports.Notes
+	log   *slog.Logger
 
 	mu      sync.Mutex
 	entries map[ports.Key]*tableEntry
@@ -29,8 +31,8 @@ type tableEntry struct {
 	users int
 }
 
-func newTables(notes ports.Notes) *tables {
-	t := &tables{notes: notes, entries: map[ports.Key]*tableEntry{}}
+func newTables(notes ports.Notes, log *slog.Logger) *tables {
+	t := &tables{notes: notes, log: log, entries: map[ports.Key]*tableEntry{}}
 	names, _ := notes.List(tableFolder) // what cannot be listed is made again
 	for _, name := range names {
 		sum, space, _ := strings.Cut(path.Base(name), ".")
@@ -70,7 +72,11 @@ func (t *tables) open(key ports.Key) *catalog.Table {
 	if err != nil {
 		return nil
 	}
-	table, _ := catalog.OpenTable(mapped, mapped.Len()) // a damaged one is made again
+	table, err := catalog.OpenTable(mapped, mapped.Len())
+	if err != nil {
+		t.log.Error("a table is damaged, and is made again", "name", tableName(key), "cause", err)
+		_ = t.notes.Delete(tableName(key)) // else it is reported again at the next start
+	}
 	return table
 }
 

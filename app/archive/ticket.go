@@ -7,7 +7,6 @@ import (
 
 	"aptriever/app/background"
 	"aptriever/app/fetch"
-	"aptriever/app/keeper"
 	"aptriever/domain/catalog"
 	"aptriever/domain/event"
 	"aptriever/domain/pool"
@@ -20,8 +19,9 @@ const syncPause = time.Second
 // A Ticket is a client's claim on one file, from when it asks until it has been answered. It must be closed.
 type Ticket struct {
 	*Request
-	Cache event.Cache
-	Later bool // the client is to read it after its small files
+	Cache      event.Cache
+	Prefetched bool // and this is its first use
+	Later      bool // the client is to read it after its small files
 
 	finding   catalog.Finding
 	attempts  []fetch.Listed // the first is the current one
@@ -52,7 +52,7 @@ func (r *Request) AwaitClaim(ctx context.Context) *Ticket {
 		t.finding = r.search(ctx)
 	} else if !t.finding.Digest.IsZero() {
 		// The client has asked again for what it was just sent. If the file is gone or wrong, it is fetched anew.
-		_, _ = keeper.Recheck(r.Archive.Engine.Store, t.key())
+		r.Archive.Engine.Store.Heal(t.key())
 	}
 	t.openStored()
 	t.start()
@@ -72,7 +72,7 @@ func (t *Ticket) openStored() bool {
 	}
 	if f.Listed() && blob.Size != f.Size {
 		_ = blob.Close()
-		_, _ = keeper.Recheck(store, t.key()) // the index may be the one that is wrong
+		store.Heal(t.key()) // the index may be the one that is wrong
 		return false
 	}
 	f.Size = blob.Size
@@ -99,10 +99,13 @@ func (t *Ticket) start() {
 	default:
 		a.tend(t.At)
 		t.guessReleases()
-		t.fill, t.Cache = a.Engine.Download(fetch.Unlisted{Canvass: t.canvass(), Path: t.Path, Digest: f.Digest})
+		t.fill, t.Cache, t.failure = a.Engine.Download(fetch.Unlisted{Canvass: t.canvass(), Path: t.Path, Digest: f.Digest})
 	}
 	if f.File != nil {
-		a.readPassing(f, t.Turn)
+		t.readPassing(f.Body, f.File)
+	}
+	if f.Listed() {
+		t.learn()
 	}
 }
 
@@ -142,7 +145,7 @@ func (t *Ticket) Open(ctx context.Context, patience time.Duration) (fetch.File, 
 		}
 	}
 	file := t.file
-	t.file = fetch.File{}
+	t.file, t.Prefetched = fetch.File{}, t.Archive.claimPrefetched(t.key())
 	return file, pool.Failure{}
 }
 
@@ -165,7 +168,9 @@ func (t *Ticket) recover(ctx context.Context) bool {
 	switch {
 	case cause == pool.Local:
 		t.Cache = event.Bypass
-		t.file, t.failure = a.Engine.Relay(ctx, fetch.Relay{Canvass: t.canvass(), Path: string(t.Path), Listing: t.finding.Listing})
+		t.file, t.failure = a.Engine.Relay(ctx, fetch.Relay{
+			Canvass: t.canvass(), Path: string(t.Path), Listing: t.finding.Listing, Changes: len(t.attempts) > 0 && t.attempts[len(t.attempts)-1].Changes,
+		})
 		return !t.failure.Failed()
 	case len(t.attempts) > 1 && (t.attempts[0].Source != a.source || cause != pool.Silent && cause != pool.Stalled):
 		if t.attempts[0].Source != a.source {

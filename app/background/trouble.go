@@ -22,3 +22,6 @@ func (t *Trouble) Report(err error) {
 		t.Log.Info(t.Ends)
 	}
 }
+
+// On reports whether the latest attempt failed.
+func (t *Trouble) On() bool { return t.on.Load() }

@@ -15,7 +15,7 @@ type Client struct {
 	turns  atomic.Uint64
 
 	mu     sync.Mutex
-	holds  map[ports.Key]int64 // the files fetched for it that it has yet to read, with their sizes
+	holds  map[ports.Key]bool // the files fetched for it that it has yet to read
 	wanted bool
 	left   bool
 }
@@ -61,16 +61,16 @@ func (t Turn) hold(key ports.Key, size int64) (id schedule.ClientID, room bool) 
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, held := c.holds[key]; held || c.left {
+	if c.holds[key] || c.left {
 		return c.id, !c.left
 	}
 	if !c.engine.Store.Hold(key, size, t.Ahead) {
 		return c.id, false
 	}
 	if c.holds == nil {
-		c.holds = map[ports.Key]int64{}
+		c.holds = map[ports.Key]bool{}
 	}
-	c.holds[key], c.wanted = size, true
+	c.holds[key], c.wanted = true, true
 	return c.id, true
 }
 
@@ -82,9 +82,9 @@ func (t Turn) Read(key ports.Key) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if size, held := c.holds[key]; held {
+	if c.holds[key] {
 		delete(c.holds, key)
-		c.engine.Store.Release(key, size)
+		c.engine.Store.Release(key)
 	}
 }
 
@@ -102,8 +102,8 @@ func (c *Client) Leave() {
 	holds, wanted := c.holds, c.wanted
 	c.holds, c.left = nil, true
 	c.mu.Unlock()
-	for key, size := range holds {
-		c.engine.Store.Release(key, size)
+	for key := range holds {
+		c.engine.Store.Release(key)
 	}
 	if wanted {
 		// A Want that has its hold already must reach the scheduler first.

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -77,7 +78,7 @@ func (e *Engine) sendErrand(c schedule.SendErrand) {
 func (e *Engine) failErrand(c schedule.FailErrand) {
 	x := e.errands[c.Errand]
 	delete(e.errands, c.Errand)
-	x.failure = c.Failure
+	x.failure = cmp.Or(c.Failure, errLeft)
 	close(x.sent)
 }
 
@@ -128,12 +129,13 @@ func (e *Engine) Each(ctx context.Context, c Canvass, try func(*pool.Endpoint) p
 		return ErrOffline
 	}
 	round := pool.NewRound(c.Set, c.Choice)
+	e.Do(func(time.Time) { e.LookUp(c.Set, c.Origin) })
 	for ctx.Err() == nil {
 		var next *pool.Endpoint
 		var failure pool.Failure
 		var resolved <-chan struct{}
 		e.Do(func(now time.Time) {
-			resolved = e.LookUp(c.Set, c.Origin)
+			resolved = e.Resolved()
 			next, failure = round.Next(now)
 		})
 		switch {

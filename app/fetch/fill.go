@@ -38,15 +38,17 @@ type Fill struct {
 	// trusted is how many of its first bytes come from mirrors that have proved themselves.
 	trusted atomic.Int64
 
-	mu       sync.Mutex
-	meta     Meta
-	draft    ports.Draft
-	have     span.Set
-	cursors  []*cursor
-	changed  background.Signal
-	users    int
-	troubled bool // bytes have been discarded
-	complete bool // it has ended, so late bytes are not written
+	mu        sync.Mutex
+	meta      Meta
+	draft     ports.Draft
+	have      span.Set
+	cursors   []*cursor
+	changed   background.Signal
+	users     int
+	abandon   func() // stops an unlisted file's download
+	abandoned bool
+	troubled  bool // bytes have been discarded
+	complete  bool // it has ended, so late bytes are not written
 
 	// These are set before done is closed.
 	failure pool.Failure
@@ -72,11 +74,26 @@ func (f *Fill) retain() {
 	f.users++
 }
 
+// join is retain, unless the fill has been abandoned.
+func (f *Fill) join() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.abandoned {
+		f.users++
+	}
+	return !f.abandoned
+}
+
 // Release says that the caller will not open f again.
 func (f *Fill) Release() {
 	f.mu.Lock()
 	f.users--
 	last := f.users == 0 && f.draft != nil
+	// A download outlives its clients only if it is under way, and has an end.
+	if f.users == 1 && f.abandon != nil && (len(f.have) == 0 || f.meta.Size < 0) {
+		f.abandoned = true
+		f.abandon()
+	}
 	f.mu.Unlock()
 	if last {
 		_ = f.draft.Close() // a draft that stays behind is removed at a later start

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aptriever/domain/digest"
@@ -61,6 +63,7 @@ type listedFill struct {
 	hash    hash.Hash
 	hashed  *cursor
 	noted   time.Time
+	right   atomic.Bool // its digest has been checked
 }
 
 // Want fetches a listed file, or joins its fill. It does not wait for the network.
@@ -233,6 +236,7 @@ func (e *Engine) check(f *listedFill, c schedule.Check) {
 	checked, pieces := schedule.Checked{File: f.id}, c.IfWrong
 	if f.Digest.Algorithm().FromBytes(f.hash.Sum(nil)) == f.Digest {
 		checked.Right, pieces = true, c.IfRight
+		f.right.Store(true)
 		if f.draft.Commit(f.Digest) == nil {
 			f.stored = f.Key()
 		}
@@ -249,7 +253,9 @@ func (e *Engine) finish(c schedule.Finish) {
 	f := e.files[c.File]
 	delete(e.files, c.File)
 	delete(e.fills, f.fillKey())
-	if c.Failure.Failed() {
+	if !f.right.Load() {
+		// Only the digest makes a success, whatever else has gone wrong.
+		c.Failure = cmp.Or(c.Failure, errDigest)
 		f.mu.Lock()
 		if c.Failure.Cause == pool.Wrong || c.Failure.Cause == pool.Local {
 			f.have = nil

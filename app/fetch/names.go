@@ -51,13 +51,18 @@ func (e *Engine) Addresses(ctx context.Context, u *url.URL) ([]netip.Addr, error
 	return addrs, err
 }
 
-// LookUp starts the lookups that are due in a set. It must be called within Do, and
-// gives a channel that is closed when any set's endpoints next change.
-func (e *Engine) LookUp(set *pool.Set, origin *pool.Mirror) <-chan struct{} {
-	for _, m := range set.Lookups(e.Clock.Now(), origin) {
+// LookUp starts the lookups that are due in a set, for a request. It must be called within Do.
+func (e *Engine) LookUp(set *pool.Set, origin *pool.Mirror) {
+	e.resolveAll(set, set.Lookups(e.Clock.Now(), origin))
+}
+
+// Resolved gives a channel that is closed when any set's endpoints next change. It must be called within Do.
+func (e *Engine) Resolved() <-chan struct{} { return e.endpoints.Next() }
+
+func (e *Engine) resolveAll(set *pool.Set, mirrors []*pool.Mirror) {
+	for _, m := range mirrors {
 		e.group.Go(func(ctx context.Context) { e.resolve(ctx, set, m) })
 	}
-	return e.endpoints.Next()
 }
 
 func (e *Engine) resolve(ctx context.Context, set *pool.Set, m *pool.Mirror) {
@@ -73,7 +78,7 @@ func (e *Engine) resolve(ctx context.Context, set *pool.Set, m *pool.Mirror) {
 	canonical.Wait()
 	e.Do(func(now time.Time) {
 		set.Resolved(now, m, r)
-		e.LookUp(set, set.Seed())
+		e.resolveAll(set, set.MoreLookups())
 		e.endpoints.Raise()
 		e.stepLocked(schedule.Resolved{Set: set})
 	})

@@ -16,6 +16,7 @@ type Relay struct {
 	Canvass
 	Path    string         // escaped, perhaps with a query
 	Listing digest.Listing // if its digest is known; the size may be 0 for unknown
+	Changes bool           // as in schedule.Wanted
 }
 
 // Relay opens a file at the first endpoint that has it.
@@ -33,7 +34,7 @@ func (e *Engine) Relay(ctx context.Context, relay Relay) (file File, failure poo
 		body := &relayBody{ReadCloser: r.Body, left: r.Length, digest: want.Digest}
 		if !want.Digest.IsZero() {
 			body.hash = want.Digest.Algorithm().New()
-			body.convict = func() { e.convict(relay.Set, endpoint) }
+			body.convict = func() { e.convict(relay, endpoint) }
 		}
 		file = File{Meta: metaOf(r), Body: body, Growing: true}
 		return pool.Failure{}
@@ -42,10 +43,10 @@ func (e *Engine) Relay(ctx context.Context, relay Relay) (file File, failure poo
 }
 
 // convict benches a mirror whose relayed file was wrong, so that the client's retry goes to another.
-func (e *Engine) convict(set *pool.Set, liar *pool.Endpoint) {
+func (e *Engine) convict(relay Relay, liar *pool.Endpoint) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !set.Sole() {
+	if !relay.Set.Sole() && !relay.Changes {
 		e.board.Convict(e.Clock.Now(), liar.Destination, errDigest)
 	}
 }

@@ -50,27 +50,35 @@ type download struct {
 	hasCopy   bool
 	hash      hash.Hash
 	confirmed bool
+	unframed  bool // only the end of the connection marks the end of the body, as a cut would
 	row       event.Fill
 }
 
 // Download fetches an unlisted file, or joins its fill. It does not wait for the network.
-func (e *Engine) Download(u Unlisted) (*Fill, event.Cache) {
+func (e *Engine) Download(u Unlisted) (*Fill, event.Cache, pool.Failure) {
 	key := fillKey{set: u.Set, path: string(u.Path)}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if f := e.fills[key]; f != nil {
-		f.retain()
-		return f, event.Tail
+	if f := e.fills[key]; f != nil && f.join() {
+		return f, event.Tail, pool.Failure{}
+	} else if len(e.fills) >= mostFills {
+		return nil, "", errTooManyFills
 	}
+	ctx, abandon := context.WithCancel(e.group.Context())
 	d := &download{Fill: e.newFill(Meta{Size: -1}), Unlisted: u}
-	d.users, e.fills[key] = 2, d.Fill
-	e.group.Go(func(ctx context.Context) {
+	d.users, d.abandon, e.fills[key] = 2, abandon, d.Fill
+	e.group.Go(func(context.Context) {
+		defer abandon()
 		failure := d.run(ctx)
-		e.Do(func(time.Time) { delete(e.fills, key) })
+		e.Do(func(time.Time) {
+			if e.fills[key] == d.Fill {
+				delete(e.fills, key)
+			}
+		})
 		d.end(failure)
 		d.Release()
 	})
-	return d.Fill, event.Miss
+	return d.Fill, event.Miss, pool.Failure{}
 }
 
 // Confirmed reports whether a fill that has ended found its file in the store.
@@ -133,7 +141,7 @@ func (d *download) try(ctx context.Context, endpoint *pool.Endpoint) pool.Failur
 // begin starts the file anew.
 func (d *download) begin(r *ports.Response, from *pool.Mirror) (err error) {
 	d.receipt = receipt{Meta: metaOf(r), Space: d.Space, Mirror: from.Shown(), Validator: ValidatorOf(r)}
-	d.hasCopy, d.hash = false, d.algorithm().New()
+	d.hasCopy, d.hash, d.unframed = false, d.algorithm().New(), r.Length < 0 && r.Closing
 	if had, _ := d.progress(); had > 0 {
 		d.discard(span.Set{{To: had}})
 	}
@@ -181,14 +189,14 @@ func (d *download) commit() pool.Failure {
 	r := &d.receipt
 	r.Size, _ = d.progress()
 	r.Digest = d.algorithm().FromBytes(d.hash.Sum(nil))
-	if !d.Digest.IsZero() && r.Digest != d.Digest {
+	if !d.Digest.IsZero() && r.Digest != d.Digest || d.Digest.IsZero() && d.Anyone && r.Size == 0 {
 		r.Validator = pool.Validator{}
 		return errDigest
 	}
 	d.mu.Lock()
 	d.meta = r.Meta
 	d.mu.Unlock()
-	if d.Digest.IsZero() && (r.Size == 0 || strings.HasPrefix(r.Type, "text/html")) {
+	if d.Digest.IsZero() && (r.Size == 0 || d.unframed || strings.HasPrefix(r.Type, "text/html")) {
 		return pool.Failure{}
 	}
 	if d.draft.Commit(r.Digest) == nil {
@@ -208,7 +216,7 @@ func (e *Engine) Receipt(source *Source, p route.Path) (ports.Key, bool) {
 // TidyReceipts deletes the receipts of files that have left the store.
 func (e *Engine) TidyReceipts(ctx context.Context) {
 	for _, name := range e.Receipts.List(receiptFolder) {
-		if r := (receipt{}); ctx.Err() == nil && e.Receipts.Load(name, &r) && !e.Store.Has(r.key()) {
+		if r := (receipt{}); ctx.Err() == nil && records.IsName(name) && e.Receipts.Load(name, &r) && !e.Store.Has(r.key()) {
 			e.Receipts.Delete(name)
 		}
 	}

@@ -77,7 +77,7 @@ func (k *Keeper) add(files, bytes int64) {
 func (k *Keeper) isHeld(key ports.Key) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.holds[key] > 0
+	return k.holds[key].clients > 0
 }
 
 func (k *Keeper) toEvict() int64 {

@@ -20,6 +20,8 @@ const (
 	diskLife = 200 * time.Millisecond
 	// diskRest is how long files pass through after a write has failed, so that a client's retry succeeds.
 	diskRest = 10 * time.Second
+	// relief is how long a squeeze must be over to be reported so, as free space wavers while files pass through.
+	relief = time.Minute
 	// block is what a file takes on the disk at the least.
 	block = 4096
 )
@@ -31,26 +33,28 @@ type Keeper struct {
 	ports.Store
 	policy  space.Policy
 	clock   ports.Clock
+	log     *slog.Logger
 	due     chan struct{}
 	failing background.Trouble
 	squeeze background.Trouble
 	recent  recent
 
-	mu       sync.Mutex
-	used     int64
-	files    int64
-	holds    map[ports.Key]int
-	held     int64
-	disk     space.Disk
-	looked   time.Time
-	failure  error
-	failedAt time.Time
+	mu         sync.Mutex
+	used       int64
+	files      int64
+	holds      map[ports.Key]hold
+	held       int64
+	disk       space.Disk
+	looked     time.Time
+	failure    error
+	failedAt   time.Time
+	squeezedAt time.Time
 }
 
 // New makes a keeper. It evicts nothing until Run.
 func New(store ports.Store, policy space.Policy, clock ports.Clock, log *slog.Logger) *Keeper {
 	return &Keeper{
-		Store: store, policy: policy, clock: clock, due: make(chan struct{}, 1), holds: map[ports.Key]int{},
+		Store: store, policy: policy, clock: clock, log: log, due: make(chan struct{}, 1), holds: map[ports.Key]hold{},
 		failing: background.Trouble{Log: log, Starts: "cannot write to the cache; files pass through uncached", Ends: "the cache is written again"},
 		squeeze: background.Trouble{Log: log, Starts: "the cache has next to no room; free some space", Ends: "the cache has room again"},
 	}
@@ -63,7 +67,7 @@ func (k *Keeper) Resume(key ports.Key, size int64) (ports.Draft, span.Set, error
 	}
 	d, have, err := k.Store.Resume(key, size)
 	if err != nil {
-		k.failed(err)
+		k.refused(err, size)
 		return nil, nil, err
 	}
 	return &draft{Draft: d, keeper: k, size: size}, have, nil
@@ -76,7 +80,7 @@ func (k *Keeper) Begin(space string, size int64) (ports.Draft, error) {
 	}
 	d, err := k.Store.Begin(space, size)
 	if err != nil {
-		k.failed(err)
+		k.refused(err, size)
 		return nil, err
 	}
 	return &draft{Draft: d, keeper: k, size: size}, nil
@@ -89,6 +93,13 @@ func (k *Keeper) resting() error {
 		return k.failure
 	}
 	return nil
+}
+
+// refused takes a failure to begin a file. One that is larger than the disk says nothing of the others.
+func (k *Keeper) refused(err error, size int64) {
+	if size < k.Space().DiskSize/2 {
+		k.failed(err)
+	}
 }
 
 func (k *Keeper) failed(err error) {
@@ -121,12 +132,15 @@ func (d *draft) Commit(sum digest.Digest) error {
 		k.failed(err)
 		return err
 	}
-	k.failing.Report(nil)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.files++
 	k.used += (d.size + block - 1) / block * block
 	k.review()
+	// On a full disk a file that has its room already, or a small one, is still written.
+	if k.clock.Now().Sub(k.failedAt) > diskRest && !k.squeeze.On() {
+		k.failing.Report(nil)
+	}
 	return nil
 }
 
@@ -135,23 +149,33 @@ func (d *draft) Commit(sum digest.Digest) error {
 func (k *Keeper) Hold(key ports.Key, size int64, ahead bool) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.holds[key] == 0 {
+	h := k.holds[key]
+	if h.clients == 0 {
 		if ahead && k.held+size > k.policy.Ahead(k.look(), k.used) {
 			return false
 		}
+		h.size = size
 		k.held += size
 	}
-	k.holds[key]++
+	h.clients++
+	k.holds[key] = h
 	return true
 }
 
+type hold struct {
+	clients int
+	size    int64
+}
+
 // Release ends a Hold.
-func (k *Keeper) Release(key ports.Key, size int64) {
+func (k *Keeper) Release(key ports.Key) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.holds[key]--; k.holds[key] == 0 {
+	h := k.holds[key]
+	h.clients--
+	if k.holds[key] = h; h.clients == 0 {
 		delete(k.holds, key)
-		k.held -= size
+		k.held -= h.size
 		k.review()
 	}
 }
@@ -168,7 +192,12 @@ func (k *Keeper) look() space.Disk {
 // excess gives how many bytes to evict, and reports a squeeze.
 func (k *Keeper) excess() int64 {
 	limit, squeezed := k.policy.Limit(k.look(), k.used)
-	k.squeeze.Report(map[bool]error{true: errSqueezed}[squeezed])
+	if now := k.clock.Now(); squeezed {
+		k.squeezedAt = now
+		k.squeeze.Report(errSqueezed)
+	} else if now.Sub(k.squeezedAt) > relief {
+		k.squeeze.Report(nil)
+	}
 	return space.Excess(k.used, limit)
 }
 
@@ -188,4 +217,12 @@ func (k *Keeper) Space() status.Space {
 	disk := k.look()
 	limit, squeezed := k.policy.Limit(disk, k.used)
 	return status.Space{Files: k.files, Used: k.used, Limit: limit, Squeezed: squeezed, DiskSize: disk.Size, DiskFree: disk.Free}
+}
+
+// Room gives how many bytes may be fetched on a guess.
+func (k *Keeper) Room() int64 {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	limit, _ := k.policy.Limit(k.look(), k.used)
+	return (limit - k.held) / 2
 }

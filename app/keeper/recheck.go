@@ -65,12 +65,19 @@ func Recheck(store ports.Store, key ports.Key) (right bool, err error) {
 	return false, store.Remove(key)
 }
 
+// Heal is a Recheck that tells the operator of rot, as the disk may be failing. A file that cannot be opened is not served either.
+func (k *Keeper) Heal(key ports.Key) {
+	if right, err := Recheck(k.Store, key); !right && err == nil {
+		k.log.Warn("a cached file had rotted, and is fetched again when it is wanted; check the disk", "digest", key.Digest)
+	}
+}
+
 // scrub re-checks a random part of the store, so that in time all of it is seen.
 func (k *Keeper) scrub(ctx context.Context) {
 	used, left := k.Space().Used, int64(2*scrubBytes)
 	_ = k.Walk(func(item ports.Item) bool {
 		if !item.Draft && rand.Int64N(used+1) < scrubBytes { //nolint:gosec // a sample needs no secrecy
-			_, _ = Recheck(k.Store, item.Key) // a file that cannot be opened is not served either
+			k.Heal(item.Key)
 			left -= item.Size
 		}
 		return ctx.Err() == nil && left > 0

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -38,6 +39,11 @@ func New(records ports.Records, log *slog.Logger) *Book {
 // Name gives a plain file name for any text, which does not show the text.
 func Name(text string) string { return digest.SHA256.Of([]byte(text)).Hex()[:32] }
 
+var hashedName = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// IsName reports whether Name could have given the last part of a document's name.
+func IsName(name string) bool { return hashedName.MatchString(path.Base(name)) }
+
 // Load reads a document into value, and reports whether there was one. A damaged one is reported and deleted.
 func (b *Book) Load(name string, value any) bool {
 	data, err := b.read(name)
@@ -65,19 +71,24 @@ func (b *Book) read(name string) ([]byte, error) {
 	return *data, nil
 }
 
+// Lost reports whether a document that was saved has been deleted by somebody else.
+func (b *Book) Lost(name string) bool {
+	return !b.trouble.On() && !slices.Contains(b.List(path.Dir(name)), name)
+}
+
 // List gives the names of the documents in a folder.
 func (b *Book) List(folder string) []string {
 	b.mu.Lock()
 	unsaved := maps.Clone(b.unsaved)
 	b.mu.Unlock()
 	names, _ := b.records.List(folder) // a folder that cannot be read has nothing to load
-	for name := range unsaved {
-		if path.Dir(name) == folder {
+	for name, data := range unsaved {
+		if names = slices.DeleteFunc(names, func(other string) bool { return other == name }); path.Dir(name) == folder && *data != nil {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 // Save replaces a document. It does not wait for the disk.

@@ -44,6 +44,10 @@ func seconds(d time.Duration) string { return strconv.FormatInt(int64(d/time.Sec
 func (r *reply) release(ctx context.Context, suite route.Path, allowed bool) ports.Answer {
 	release, failure := r.request.Release(ctx, suite, freshnessOf(r.asked.Header))
 	switch {
+	case failure.Cause == pool.Broken && !r.request.Origin.Official():
+		// A listed mirror's word must not count for other clients, but this one may have it, as it would going direct.
+		r.atTurn = r.relay
+		return ports.Answer{}
 	case failure.Failed():
 		return r.fail(failure)
 	case !allowed && !release.Parses:
@@ -67,7 +71,7 @@ func (r *reply) open(ctx context.Context) ports.Answer {
 	if failure.Failed() {
 		return r.fail(failure)
 	}
-	r.row.Cache = r.ticket.Cache
+	r.row.Cache, r.row.Prefetched = r.ticket.Cache, r.ticket.Prefetched
 	if r.row.Cache != event.Bypass {
 		r.row.Cache = cmp.Or(r.target.Followed, r.row.Cache)
 	}

@@ -77,6 +77,7 @@ func (r *reply) begin() {
 	}
 	// apt would lose a password that is written in its source line.
 	r.request.Redirectable = r.Config.Redirects && !follows && !r.request.Head && caller.Login == "" && isApt(r.row.UserAgent)
+	r.request.Pipelines = isApt(r.row.UserAgent) || strings.HasPrefix(r.row.UserAgent, "aptriever/")
 	if rt.Archive == nil {
 		r.later(func(ctx context.Context) { r.resolve(ctx, rt) })
 	} else if rest := r.dispatch(rt); rest != nil {

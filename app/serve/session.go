@@ -62,23 +62,28 @@ func (s *session) Close() {
 // parking holds the lists of clients that may be back in a moment.
 type parking struct {
 	mu    sync.Mutex
-	lists map[*fetch.Client]netip.Addr
+	lists map[*parked]bool
+}
+
+type parked struct {
+	from netip.Addr
+	list *fetch.Client
 }
 
 func (s *Server) park(client netip.Addr, list *fetch.Client) {
-	p := &s.parked
+	p, entry := &s.parked, &parked{client, list}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.lists == nil {
-		p.lists = map[*fetch.Client]netip.Addr{}
+		p.lists = map[*parked]bool{}
 	}
-	p.lists[list] = client
+	p.lists[entry] = true
 	s.Engine.Clock.AfterFunc(s.Engine.K.Grace, func() {
 		p.mu.Lock()
-		_, parked := p.lists[list]
-		delete(p.lists, list)
+		unclaimed := p.lists[entry]
+		delete(p.lists, entry)
 		p.mu.Unlock()
-		if parked {
+		if unclaimed {
 			list.Leave()
 		}
 	})
@@ -88,10 +93,10 @@ func (s *Server) park(client netip.Addr, list *fetch.Client) {
 func (p *parking) take(client netip.Addr) *fetch.Client {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for list, from := range p.lists {
-		if from == client {
-			delete(p.lists, list)
-			return list
+	for entry := range p.lists {
+		if entry.from == client {
+			delete(p.lists, entry)
+			return entry.list
 		}
 	}
 	return nil

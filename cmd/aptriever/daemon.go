@@ -45,6 +45,7 @@ func startDaemon(ctx context.Context, cfg config.Config, log *slog.Logger) (*dae
 		defer chores.Wait()
 		defer cancel()
 		chores.Go(func() { d.Keeper.Run(ctx, d.Archives.Listed, d.Archives.Tidy) })
+		chores.Go(func() { returnMemory(ctx) })
 		d.err = d.Front.Serve(ctx, d.Server, pages.New(d.Server))
 	}()
 	return d, nil

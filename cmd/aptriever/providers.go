@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
-	"os"
 
 	"aptriever/adapters/decompress"
 	"aptriever/adapters/directory"
@@ -15,7 +14,6 @@ import (
 	"aptriever/adapters/httpfront"
 	"aptriever/adapters/httpmirror"
 	"aptriever/adapters/jsonl"
-	"aptriever/adapters/keyrings"
 	"aptriever/adapters/openpgp"
 	"aptriever/app/archive"
 	"aptriever/app/fetch"
@@ -54,6 +52,8 @@ func provideFront(c *config.Config) (*httpfront.Front, func(), error) {
 
 func provideListeners(front *httpfront.Front) listeners { return front.Addrs }
 
+func provideNoListeners() listeners { return func() []netip.AddrPort { return nil } }
+
 func provideVersion() status.Version { return status.Version(currentVersion()) }
 
 func userAgent(c *config.Config) string {
@@ -81,7 +81,7 @@ func provideDirectory(c *config.Config, upstream ports.Upstream) ports.Directory
 	return directory.New(options)
 }
 
-func provideStore(c *config.Config) (ports.Store, func(), error) {
+func provideStore(c *config.Config) (*diskstore.Store, func(), error) {
 	store, err := diskstore.Open(c.CacheDir)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cache_dir: %w", err)
@@ -97,13 +97,17 @@ func provideNotes(c *config.Config) (ports.Notes, error) {
 	return notes, nil
 }
 
-func provideState(c *config.Config, log *slog.Logger) (stateBook, func(), error) {
+func provideState(c *config.Config) (ports.State, error) {
 	state, err := diskrecords.Open(c.StateDir)
 	if err != nil {
-		return stateBook{}, nil, fmt.Errorf("state_dir: %w", err)
+		return nil, fmt.Errorf("state_dir: %w", err)
 	}
+	return state, nil
+}
+
+func provideStateBook(state ports.State, log *slog.Logger) (stateBook, func()) {
 	book := records.New(state, log)
-	return stateBook{book}, book.Close, nil
+	return stateBook{book}, book.Close
 }
 
 func provideReceipts(notes ports.Notes, log *slog.Logger) (receiptBook, func()) {
@@ -114,29 +118,6 @@ func provideReceipts(notes ports.Notes, log *slog.Logger) (receiptBook, func()) 
 func provideEvents(c *config.Config, log *slog.Logger) (ports.Events, func()) {
 	events := jsonl.Open(c.EventsPath, currentVersion(), log)
 	return events, events.Close
-}
-
-func provideKeyrings(c *config.Config) (archive.Keyrings, error) {
-	all := archive.Keyrings{}
-	for _, a := range c.Archives {
-		if a.Keyring == "" {
-			continue
-		}
-		keyring, err := openpgp.Load(a.Keyring)
-		if err != nil {
-			return nil, err
-		}
-		all[a.Name] = keyring
-	}
-	if len(c.Archives) > 0 {
-		return all, nil
-	}
-	for _, plan := range pool.Plans() {
-		if keyring, err := openpgp.Parse(keyrings.Bytes(os.DirFS("/"), plan.Name())); err == nil {
-			all[plan.Name()] = keyring
-		}
-	}
-	return all, nil
 }
 
 func provideEngine(c *config.Config, parts fetch.Parts, receipts receiptBook) (*fetch.Engine, func()) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"aptriever/adapters/openpgp"
+	"aptriever/adapters/owner"
 	"aptriever/adapters/tomlconfig"
 	"aptriever/domain/config"
 )
@@ -31,9 +31,18 @@ func (f configFlag) file() string {
 
 func (f configFlag) load(overrides map[string]string) (config.Config, error) {
 	return tomlconfig.Load(f.file(), overrides, os.Getenv, func(path string) error {
-		_, err := openpgp.Load(path)
+		_, err := loadKeyring(path)
 		return err
 	})
+}
+
+// loadAsOwner is for a command that writes in the folders, which may be a service's.
+func (f configFlag) loadAsOwner() (config.Config, error) {
+	cfg, err := f.load(nil)
+	if err != nil {
+		return cfg, err
+	}
+	return cfg, owner.Become(cfg.CacheDir, cfg.StateDir)
 }
 
 // A setting is the flag for one top-level key. It keeps its text for the configuration to judge.

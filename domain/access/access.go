@@ -23,8 +23,14 @@ type Rights struct {
 	ports   []uint16
 }
 
+// stranger stands in for an IPv6 client with an IPv4 address inside, which anybody may put there.
+var stranger = netip.MustParseAddr("2001:db8::")
+
 // Of gives the rights of a client. A forwarded request is never local: it may be anybody's.
 func Of(client netip.Addr, forwarded bool, site address.Site, c *config.Config) Rights {
+	if address.Embeds(client) {
+		client = stranger
+	}
 	named := address.In(client, c.AllowClients)
 	r := Rights{
 		Reach:    site.ReachOf(client, c.AllowOrigins),

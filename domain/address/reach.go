@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 )
 
 // A Class is a kind of address that the policy treats alike.
@@ -48,6 +49,9 @@ func plain(a netip.Addr) netip.Addr {
 	return a
 }
 
+// Embeds reports whether a is an IPv6 address that is judged by an IPv4 one inside it.
+func Embeds(a netip.Addr) bool { return plain(a) != a.WithZone("").Unmap() }
+
 // ClassOf classifies a.
 func ClassOf(a netip.Addr) Class {
 	switch a = plain(a); {
@@ -80,6 +84,26 @@ func (r Reach) Allows(a netip.Addr) bool {
 		return true
 	}
 	return contains(r.Also, a)
+}
+
+// privateEndings are those of names that no public resolver knows.
+var privateEndings = []string{"local", "internal", "lan", "home", "corp", "arpa"}
+
+// AllowsHost judges a host by its spelling alone, for when only a parent proxy can resolve it.
+func (r Reach) AllowsHost(host string) bool {
+	if a, err := netip.ParseAddr(host); err == nil {
+		return r.Allows(a)
+	}
+	host = strings.ToLower(strings.TrimRight(host, "."))
+	switch ending := host[strings.LastIndexByte(host, '.')+1:]; {
+	case ending == "" || '0' <= ending[0] && ending[0] <= '9':
+		return false // resolvers read 127.1 and 0x7f000001 as addresses
+	case ending == "localhost":
+		return r.Loopback
+	case ending == host || slices.Contains(privateEndings, ending):
+		return r.Private
+	}
+	return true
 }
 
 // After gives the reach of a redirect that the host at a answered: a public host never leads to a private one.

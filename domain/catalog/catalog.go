@@ -89,7 +89,7 @@ func (c *Catalog) shelve(index Index, generation int, tables Tables) {
 		}
 		if !slices.ContainsFunc(c.shelves, func(s shelf) bool { return s.table == table && s.Suite == index.Suite }) {
 			root, suite := release.SuiteOf(index.Suite)
-			c.shelves = append(c.shelves, shelf{index, root, suite == "", table, variant.Digest, generation})
+			c.shelves = append(c.shelves, shelf{index, root, suite == "" && !release.IsAlpine(index.Suite), table, variant.Digest, generation})
 		}
 		return
 	}
@@ -173,4 +173,11 @@ func (c *Catalog) UnreadIndex(body *release.Body, file *release.File) (Index, bo
 func (c *Catalog) Knows(body *release.Body) bool {
 	_, known := c.indexes[body]
 	return known
+}
+
+// Renewed gives the indexes of a suite's current release that are new, and whose earlier versions were read.
+func (c *Catalog) Renewed(suite route.Path) []Index {
+	return slices.DeleteFunc(slices.Clone(c.unloaded), func(index Index) bool {
+		return index.Suite != suite || !slices.ContainsFunc(c.shelves, func(s shelf) bool { return s.Suite == suite && s.Name == index.Name })
+	})
 }

@@ -17,6 +17,9 @@ var suitesByApt = map[string][]string{
 // GuessReleases gives the release paths that a client may have its lists from, when it asks for a package under a
 // root where no release is known. apt's User-Agent tells its version, and so which release the client runs.
 func GuessReleases(p route.Path, userAgent string) []route.Path {
+	if IsAlpine(p) {
+		return []route.Path{p.Dir().Join(release.Alpine)}
+	}
 	root, pooled := p.Before("pool")
 	if !pooled {
 		return []route.Path{p.Dir().Join(release.Inline), p.Dir().Join(release.Plain)}

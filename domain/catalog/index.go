@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"aptriever/domain/digest"
 	"aptriever/domain/release"
 	"aptriever/domain/route"
 )
@@ -33,6 +34,10 @@ type Index struct {
 
 // Indexes lists the indexes of a release, by name.
 func Indexes(suite route.Path, body *release.Body) []Index {
+	if release.IsAlpine(suite) {
+		itself := &release.File{Name: release.Alpine, Listing: digest.Listing{Digest: body.Digest, Size: int64(len(body.File))}}
+		return []Index{{Suite: suite, Body: body, Name: release.Alpine, Variants: []*release.File{itself}}}
+	}
 	names := map[route.Path]bool{}
 	for p := range body.Files() {
 		if name, _, ok := SplitIndex(p); ok {
@@ -85,8 +90,11 @@ func isSource(p route.Path) bool {
 // IsPackage reports whether p is named like a file that an index lists. It decides only where to look.
 func IsPackage(p route.Path) bool {
 	_, binary := packageArch(p)
-	return binary || isSource(p)
+	return binary || isSource(p) || IsAlpine(p)
 }
+
+// IsAlpine reports whether p is named like an Alpine package. Those are sometimes built again under the same name.
+func IsAlpine(p route.Path) bool { return strings.HasSuffix(string(p), ".apk") }
 
 // Implied picks, from the indexes of one release, those that would list a package.
 func Implied(indexes []Index, p route.Path) []Index {
@@ -94,6 +102,8 @@ func Implied(indexes []Index, p route.Path) []Index {
 	arch, binary := packageArch(p)
 	if binary {
 		kind = "Packages"
+	} else if IsAlpine(p) {
+		kind = release.Alpine
 	}
 	indexes = slices.DeleteFunc(slices.Clone(indexes), func(i Index) bool {
 		return i.Name.Base() != kind || strings.Contains(string(i.Name), "debian-installer/") != strings.HasSuffix(string(p), ".udeb")

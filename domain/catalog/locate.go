@@ -40,6 +40,7 @@ type Finding struct {
 	Suite          *release.History // that lists the file, or in whose folder it lies; may be nil
 	Body           *release.Body    // that vouches for a listed file
 	File           *release.File    // if the release itself lists it
+	Index          Index            // or else the index that does
 
 	// What follows could change the finding, and is worth doing first.
 	Doubted []route.Path // releases to confirm
@@ -81,7 +82,7 @@ func (f *Finding) doubt(h *release.History, since time.Time) {
 
 func (c *Catalog) locateEntry(f *Finding, p route.Path, entry Entry, terms Terms) {
 	h := c.History(entry.Index.Suite)
-	if !terms.Settled {
+	if !terms.Settled || IsAlpine(p) && !terms.Since.IsZero() {
 		f.doubt(h, terms.Since)
 		if entry.Newer != nil {
 			f.Unread = []Index{*entry.Newer}
@@ -89,6 +90,7 @@ func (c *Catalog) locateEntry(f *Finding, p route.Path, entry Entry, terms Terms
 		}
 	}
 	f.Listing, f.Names, f.Suite, f.Body = entry.Listing, []route.Path{p}, h, entry.Index.Body
+	f.Index = entry.Index
 }
 
 // locateIndex finds a file that a release lists. A plain name means the one in the release that this client has.
@@ -97,7 +99,9 @@ func (c *Catalog) locateIndex(f *Finding, p route.Path, asker Asker, terms Terms
 	for _, h := range c.foldersOf(p, asker) {
 		name, _ := p.Under(h.Path.Dir())
 		given, bodies := asker.Given(h.Path), h.Bodies[:1]
-		if given != nil {
+		if given != nil && given.Release == nil {
+			continue // the client has a release that cannot be read here
+		} else if given != nil {
 			bodies = []*release.Body{given}
 		}
 		if byHash {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"aptriever/domain/digest"
+	"aptriever/domain/predict"
 	"aptriever/domain/route"
 )
 
@@ -17,6 +19,7 @@ const (
 	MaxIndexSize = 2 << 30
 	MaxEntries   = 2_000_000
 	MaxLine      = 4 << 20
+	mostSources  = 10_000 // files of one source package; further ones are unlisted
 )
 
 // ErrNotIndex is the error for what is no Packages or Sources file at all.
@@ -68,6 +71,7 @@ type Stanza struct {
 	filename, directory string
 	binary              digest.Listing
 	sources             map[string]digest.Listing
+	described           predict.Package
 }
 
 // Field takes one line.
@@ -107,7 +111,7 @@ func prefer(had digest.Digest, a digest.Algorithm, text []byte) digest.Digest {
 
 func (s *Stanza) source(a digest.Algorithm, line []byte) {
 	fields := bytes.Fields(line)
-	if len(fields) != 3 {
+	if len(fields) != 3 || len(s.sources) > mostSources {
 		return
 	}
 	if s.sources == nil {
@@ -130,26 +134,61 @@ func (s *Stanza) Files(yield func(route.Path, digest.Listing)) {
 	}
 }
 
-// Scan reads a Packages or Sources file, and gives its table in the stored form and how many packages it names.
-func Scan(r io.Reader) (table []byte, packages int, err error) {
+// describe takes one line of the fields that guesses need.
+func (s *Stanza) describe(name, value []byte) {
+	p := &s.described
+	switch {
+	case Is(name, "Package"):
+		p.Name = string(value)
+	case Is(name, "Depends"), Is(name, "Pre-Depends"):
+		if len(p.Needs) < 1<<12 {
+			p.Needs = strings.TrimSpace(p.Needs + " " + predict.DebianNames(string(value)))
+		}
+	case Is(name, "Provides"):
+		p.Provides = strings.Clone(predict.DebianNames(string(value)))
+	case Is(name, "Priority") && Is(value, "required"):
+		p.Rank = predict.Required
+	case Is(name, "Priority") && Is(value, "important"):
+		p.Rank = predict.Important
+	}
+}
+
+// Scanned is what an index comes to.
+type Scanned struct {
+	Table    []byte // in its stored form
+	Named    int    // how many packages it names
+	Packages []predict.Package
+}
+
+// Scan reads a Packages or Sources file. Collecting its Packages takes several times the table's memory.
+func Scan(r io.Reader, collect bool) (scanned Scanned, err error) {
 	var builder Builder
 	var stanza Stanza
 	entries := 0
-	err = Stanzas(r, stanza.Field, func() error {
-		if stanza.filename != "" || len(stanza.sources) > 0 {
-			packages++
+	list := func(p route.Path, l digest.Listing) {
+		entries++
+		if builder.Add(p, l); collect && stanza.filename != "" {
+			stanza.described.File, stanza.described.Size = p, l.Size
+			scanned.Packages = append(scanned.Packages, stanza.described)
 		}
-		stanza.Files(func(p route.Path, l digest.Listing) {
-			entries++
-			builder.Add(p, l)
-		})
+	}
+	err = Stanzas(r, func(name, value []byte) {
+		if stanza.Field(name, value); collect {
+			stanza.describe(name, value)
+		}
+	}, func() error {
+		if stanza.filename != "" || len(stanza.sources) > 0 {
+			scanned.Named++
+		}
+		stanza.Files(list)
 		if stanza = (Stanza{}); entries > MaxEntries {
 			return fmt.Errorf("it lists more than the limit of %d files", MaxEntries)
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, 0, err
+		return Scanned{}, err
 	}
-	return builder.Bytes(), packages, nil
+	scanned.Table = builder.Bytes()
+	return scanned, nil
 }

@@ -23,7 +23,7 @@ const (
 	headerSize = len(magic) + 4*len(algorithms)
 )
 
-var algorithms = [...]digest.Algorithm{digest.SHA256, digest.SHA512}
+var algorithms = [...]digest.Algorithm{digest.SHA256, digest.SHA512, digest.APK}
 
 type key [keySize]byte
 

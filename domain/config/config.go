@@ -26,7 +26,9 @@ type Config struct {
 
 	Archives []Archive // sorted by name; none: the pools are used
 
-	Redirects bool  // answer apt's cold packages with a redirect, to learn its whole list
+	Redirects bool // answer apt's cold packages with a redirect, to learn its whole list
+	Prefetch  bool
+	KeepWarm  bool
 	MaxRate   int64 // bytes a second over all upstream traffic; 0: no cap
 	Offline   bool
 	Contact   string // added to the User-Agent

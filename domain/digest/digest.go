@@ -10,6 +10,8 @@ import (
 	"hash"
 	"strings"
 	"time"
+
+	"aptriever/domain/apk"
 )
 
 // An Algorithm is a hash strong enough to name a file by. The values are stored in catalogs.
@@ -19,6 +21,7 @@ type Algorithm uint8
 const (
 	SHA256 Algorithm = iota + 1
 	SHA512
+	APK // an Alpine package, by the two hashes that apk checks
 )
 
 var algorithms = [...]struct {
@@ -28,6 +31,7 @@ var algorithms = [...]struct {
 }{
 	SHA256: {"SHA256", sha256.Size, sha256.New},
 	SHA512: {"SHA512", sha512.Size, sha512.New},
+	APK:    {"APK", apk.Size, apk.NewHash},
 }
 
 // AlgorithmNamed gives the algorithm that Debian's files call name, in any letter case.

@@ -44,6 +44,7 @@ func Plans() []Plan {
 			EC2:   "http://*.ec2.archive.ubuntu.com/ubuntu",
 			Usual: intel,
 		},
+		{Seeds: []NamedSeed{seed("alpine", "http://dl-cdn.alpinelinux.org/alpine")}, Lists: []List{AlpineList}},
 	}
 }
 

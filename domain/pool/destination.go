@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"net/netip"
 	"time"
 
@@ -61,7 +62,7 @@ func (d *Destination) Succeeded() {
 // Failed records a failed answer. It leads to a bench only if the link is known not to be the cause.
 func (d *Destination) Failed(now time.Time, f Failure, blame bool, k *tuning.Constants) {
 	d.Failures++
-	d.rest(now, d.Failures, f)
+	d.rest(now, d.Failures, min(f.RetryAfter, k.Patience))
 	if f.RetryAfter > 0 {
 		d.bench(now.Add(min(f.RetryAfter, k.LongBench)), f)
 	} else if blame && d.Failures >= k.Strikes {
@@ -76,16 +77,16 @@ func (d *Destination) Unreachable(now time.Time, f Failure, blame bool, k *tunin
 		d.DialFailures = max(d.DialFailures, k.Strikes) // asking again changes nothing
 	}
 	d.DialFailed, d.DialFailure = now, f
-	d.rest(now, d.DialFailures, f)
+	d.rest(now, d.DialFailures, 0)
 	if blame && d.DialFailures >= k.Strikes {
 		d.benchAgain(now, f, k)
 	}
 }
 
 // rest spaces out the retries to a server in trouble. The first is immediate.
-func (d *Destination) rest(now time.Time, failures int, f Failure) {
+func (d *Destination) rest(now time.Time, failures int, asked time.Duration) {
 	const step, most = 100 * time.Millisecond, 5
-	d.RestUntil = now.Add(max(f.RetryAfter, step*time.Duration(min(failures-1, most))))
+	d.RestUntil = now.Add(max(asked, step*time.Duration(min(failures-1, most))))
 }
 
 func (d *Destination) benchAgain(now time.Time, f Failure, k *tuning.Constants) {
@@ -113,12 +114,12 @@ func (d *Destination) Sampled(rate float64) {
 	}
 }
 
-// Trouble says why d cannot be asked now.
+// Trouble says why d cannot be asked now. It is never success.
 func (d *Destination) Trouble() Failure {
 	if d.DialFailures > 0 {
-		return d.DialFailure
+		return cmp.Or(d.DialFailure, Failf(Refused, "cannot be reached"))
 	}
-	return d.BenchReason
+	return cmp.Or(d.BenchReason, Failure{Cause: Busy, Detail: "has asked to be left alone for a while"})
 }
 
 // Addresses gives the place's address and egress address as text, empty where there is none.

@@ -30,6 +30,7 @@ type Learned struct {
 type Observation struct {
 	At        time.Time     `json:"at"`
 	Lag       time.Duration `json:"lag_ns,omitempty"`
+	Missing   bool          `json:"missing,omitempty"` // the lag stands for a 404, which says nothing of other paths
 	Body      digest.Digest `json:"body,omitzero"`
 	Validator Validator     `json:"validator,omitzero"`
 }
@@ -73,7 +74,7 @@ func (l *Learned) Latest(path string) Observation {
 		return o
 	}
 	for _, sibling := range l.Releases {
-		if sibling.At.After(o.At) || sibling.At.Equal(o.At) && sibling.Lag > o.Lag {
+		if !sibling.Missing && (sibling.At.After(o.At) || sibling.At.Equal(o.At) && sibling.Lag > o.Lag) {
 			o = sibling
 		}
 	}

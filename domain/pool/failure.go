@@ -113,7 +113,7 @@ func Summary(refusals []Refusal, origin *Mirror) Failure {
 			return r.Failure
 		case r.Cause == Denied:
 			r.Cause = Broken // a stranger's demand for a password is not for the client to meet
-		case r.Cause == Missing:
+		case r.Cause == Missing, !r.Failed():
 			continue
 		}
 		if count[r.Cause]++; count[r.Cause] > count[main.Cause] {

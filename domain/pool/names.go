@@ -18,26 +18,34 @@ const (
 
 // Lookups gives the mirrors whose names are to be looked up now, and counts them as under way.
 // The origin comes first, as every election asks it.
-func (s *Set) Lookups(now time.Time, origin *Mirror) []*Mirror {
-	var due []*Mirror
-	start := func(m *Mirror) {
-		if !m.resolving && !now.Before(m.due) {
-			m.resolving = true
-			s.resolving++
-			due = append(due, m)
-		}
+func (s *Set) Lookups(now time.Time, origin *Mirror) (due []*Mirror) {
+	if s.startLookup(now, origin) {
+		due = append(due, origin)
 	}
-	start(origin)
 	if now.Sub(s.scanned) < time.Second {
 		return due
 	}
 	s.scanned = now
+	return append(due, s.MoreLookups()...)
+}
+
+// MoreLookups goes on with those that were due at the last request. A name that has failed since waits for the next.
+func (s *Set) MoreLookups() (due []*Mirror) {
 	for _, m := range s.Mirrors {
-		if s.resolving < lookupWidth && (m.Official() || !s.Slow()) {
-			start(m)
+		if s.resolving < lookupWidth && (m.Official() || !s.Slow()) && s.startLookup(s.scanned, m) {
+			due = append(due, m)
 		}
 	}
 	return due
+}
+
+func (s *Set) startLookup(now time.Time, m *Mirror) bool {
+	if m.resolving || now.Before(m.due) {
+		return false
+	}
+	m.resolving = true
+	s.resolving++
+	return true
 }
 
 // Resolving reports whether more endpoints may be about to appear.
@@ -59,7 +67,6 @@ type Resolution struct {
 func (s *Set) Resolved(now time.Time, m *Mirror, r Resolution) {
 	m.resolving, m.Lookup, m.Canonical = false, r.Failure, r.Canonical
 	s.resolving--
-	s.scanned = time.Time{}
 	m.due = now.Add(nameLife(m, r))
 	if r.Failure.Failed() && !r.Gone {
 		return

@@ -84,6 +84,11 @@ func (s *Set) Board() *Board { return s.board }
 // Seed is the mirror that stands in for the origin when a client names none.
 func (s *Set) Seed() *Mirror { return s.Mirrors[0] }
 
+// Secure reports whether nothing that is asked of s travels in the clear.
+func (s *Set) Secure() bool {
+	return !slices.ContainsFunc(s.Mirrors, func(m *Mirror) bool { return m.URL.Scheme != "https" })
+}
+
 // Sole reports whether s is a sole origin.
 func (s *Set) Sole() bool { return len(s.Mirrors) == 1 && !s.Pool }
 

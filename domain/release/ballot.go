@@ -7,8 +7,8 @@ import (
 	"aptriever/domain/pool"
 )
 
-// PeekSize is how much of a release a peek reads: enough to hold its date.
-const PeekSize = 1024
+// PeekSize is how much of a release a peek reads: enough to hold its date, also behind an Alpine index's signature.
+const PeekSize = 1100
 
 // An Event is something that happened to an election or a sweep.
 type Event interface{ event() }

@@ -79,6 +79,12 @@ func (el *Election) late(b *ballot) bool {
 	return el.now.Sub(b.moved) > roundTrips*distance+100*time.Millisecond
 }
 
+// trickles reports whether a fetch has taken many times what the whole file should, so that another is preferred.
+func (el *Election) trickles(b *ballot) bool {
+	const roundTrips, least = 50, 2 * time.Second
+	return el.now.Sub(b.asked) > max(roundTrips*el.nearest(), least)
+}
+
 // nearest is the shortest time that an answer has taken, or 0.
 func (el *Election) nearest() (d time.Duration) {
 	for _, b := range el.ballots {
@@ -97,8 +103,7 @@ func (el *Election) pursue(best *ballot) bool {
 		if b.Peek || b.done || el.late(b) || !el.couldBeat(b, best, lead) {
 			continue
 		}
-		// A fetch that trickles is overtaken once it has taken many times what the whole file should.
-		if lead == nil || el.now.Sub(b.asked) < max(50*lead.took, time.Second) {
+		if lead == nil && best == nil || !el.trickles(b) {
 			return true
 		}
 	}
@@ -115,7 +120,7 @@ func (el *Election) lead(best *ballot) (lead *ballot) {
 		switch {
 		case !b.Peek || b.claim == nil || b.body != nil || b.failure.Failed() || el.fetched(b.Endpoint):
 		case best != nil && (best.claim == nil || !el.outranks(b.claim, best.claim)):
-		case el.unverifiable() && b.Endpoint.Mirror != el.Origin && b.Endpoint.Mirror.Source != pool.Seed:
+		case el.unverifiable() && b.Endpoint.Mirror.Source != pool.Seed:
 		case lead == nil || el.outranks(b.claim, lead.claim):
 			lead = b
 		case !el.outranks(lead.claim, b.claim) && b.took < lead.took:
@@ -159,6 +164,9 @@ func (el *Election) widen(best *ballot) bool {
 	}
 	before, width := len(el.ballots), max(len(asked), 1)
 	for _, e := range el.ranking() {
+		if el.unverifiable() && e.Mirror.Source != pool.Seed {
+			continue
+		}
 		choice := best != nil && el.Set.Pool || len(el.ballots) > before
 		if len(el.ballots) < before+width && !slices.Contains(asked, e) && (el.preferred(e) || !choice) {
 			el.ask(e, !el.Set.Sole())
@@ -196,7 +204,7 @@ func (el *Election) waiting(best *ballot) bool {
 	if el.Set.Resolving() && (!inHand || el.now.Sub(el.began) < el.k.SecurityWait && !el.Set.Pool) {
 		return true
 	}
-	return slices.ContainsFunc(el.ballots, func(b *ballot) bool { return !b.done && (!inHand || !el.late(b)) })
+	return slices.ContainsFunc(el.ballots, func(b *ballot) bool { return !b.done && (!inHand || !el.late(b) && !el.trickles(b)) })
 }
 
 // recheck asks laggards again, so that one that has caught up is seated next time, and

@@ -166,6 +166,9 @@ func (el *Election) serveStaleIfSilent() {
 
 func (el *Election) fail(f pool.Failure) {
 	d := Decide{Failure: f}
+	if f.Cause == pool.Missing && el.Set.Sole() {
+		el.History.Forget() // what it listed says nothing of the files that are there now
+	}
 	if f.Cause != pool.Missing && f.Cause != pool.Denied && f.Cause != pool.Forbidden {
 		d.Body = el.History.Stale(el.now, el.k)
 	}
@@ -215,8 +218,9 @@ func (el *Election) followUp() {
 
 // convict benches those whose answers were definitively wrong, now that another's is right.
 func (el *Election) convict() {
+	held := el.History.Held()
 	for _, b := range el.ballots {
-		if b.claim != nil && el.Keyring && b.claim.Contradicts(el.suite) && !el.History.Held().Contradicts(el.suite) {
+		if b.claim != nil && el.Keyring && b.claim.Contradicts(el.suite) && held != nil && !held.Contradicts(el.suite) {
 			b.failure = pool.Failf(pool.Wrong, "it serves %.40q as %s", cmp.Or(b.claim.Codename, b.claim.Suite), el.suite)
 		}
 		if b.failure.Cause == pool.Wrong && !el.Set.Sole() {

@@ -2,6 +2,7 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"time"
 
@@ -37,6 +38,7 @@ type Body struct {
 
 	Digest   digest.Digest `json:"-"`
 	*Release `json:"-"`    // nil: it does not parse
+	fault    error         // and why
 }
 
 // NewBody parses a release file. A body that does not parse is given with the error.
@@ -46,10 +48,10 @@ func NewBody(file, signature []byte, trust Trust) (*Body, error) {
 }
 
 // Load works out what a stored body leaves out.
-func (b *Body) Load() (err error) {
+func (b *Body) Load() error {
 	b.Digest = digest.SHA256.Of(slices.Concat(b.File, b.Signature))
-	b.Release, err = Parse(b.File)
-	return err
+	b.Release, b.fault = Parse(b.File)
+	return b.fault
 }
 
 // A History is what is known of one release path.
@@ -70,6 +72,9 @@ func (h *History) Held() *Body {
 	}
 	return h.Bodies[0]
 }
+
+// Forget drops the releases and the watermark.
+func (h *History) Forget() { h.Bodies, h.Watermark = nil, time.Time{} }
 
 // Body finds a body that is still known.
 func (h *History) Body(d digest.Digest) *Body {
@@ -97,7 +102,11 @@ func (h *History) hold(now time.Time, b *Body) *Body {
 		b.Modified = h.unusedTime(now, b.Date)
 	}
 	others := slices.DeleteFunc(slices.Clone(h.Bodies), func(other *Body) bool { return other == b })
-	h.Bodies = append([]*Body{b}, others[:min(len(others), generations-1)]...)
+	kept := generations - 1
+	if IsAlpine(h.Path) {
+		kept = 1 // they are large, and its mirrors keep no old packages
+	}
+	h.Bodies = append([]*Body{b}, others[:min(len(others), kept)]...)
 	if !future(now, b.Date) && b.Date.After(h.Watermark) {
 		h.Watermark = b.Date
 	}
@@ -107,15 +116,13 @@ func (h *History) hold(now time.Time, b *Body) *Body {
 // unusedTime gives a new body its Last-Modified. Its date serves, so that all daemons
 // agree on it, unless the archive published twice under one date.
 func (h *History) unusedTime(now, date time.Time) time.Time {
-	if date.IsZero() {
-		date = now.UTC().Truncate(time.Second)
-	}
+	modified := cmp.Or(date, now.UTC().Truncate(time.Second))
 	for _, b := range h.Bodies {
-		if !b.Modified.Before(date) && b.Modified.Sub(date) < time.Minute {
-			date = b.Modified.Add(time.Second)
+		if !b.Modified.Before(modified) && (b.Date.Equal(date) || b.Modified.Sub(modified) < time.Minute) {
+			modified = b.Modified.Add(time.Second)
 		}
 	}
-	return date
+	return modified
 }
 
 func future(now, date time.Time) bool { return date.After(now.Add(skew)) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"aptriever/domain/apk"
 	"aptriever/domain/digest"
 	"aptriever/domain/route"
 )
@@ -30,8 +31,11 @@ func unwrap(file []byte) []byte {
 // ErrNotRelease is the error for what is no release file at all, such as a login page.
 var ErrNotRelease = errors.New("not a release file")
 
-// Parse reads a release file, clearsigned or not.
+// Parse reads a release file, clearsigned or not, or an Alpine index.
 func Parse(file []byte) (*Release, error) {
+	if apk.Is(file) {
+		return dated(apk.ReadIndex(file, func(*apk.Package) {}))
+	}
 	p := parser{Release: &Release{files: map[route.Path]*File{}, byDigest: map[digest.Digest]*File{}}}
 	for line := range strings.Lines(strings.TrimLeft(string(unwrap(file)), "\n")) {
 		if line == "\n" {
@@ -48,7 +52,20 @@ func Parse(file []byte) (*Release, error) {
 }
 
 // ParseHead reads the first bytes of a release file.
-func ParseHead(head []byte) (*Release, error) { return Parse(head[:bytes.LastIndexByte(head, '\n')+1]) }
+func ParseHead(head []byte) (*Release, error) {
+	if apk.Is(head) {
+		return dated(apk.HeadDate(head))
+	}
+	return Parse(head[:bytes.LastIndexByte(head, '\n')+1])
+}
+
+// dated gives an Alpine index as a release, which has nothing but its date.
+func dated(date time.Time, err error) (*Release, error) {
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotRelease, err)
+	}
+	return &Release{Date: date}, nil
+}
 
 type parser struct {
 	*Release

@@ -17,12 +17,16 @@ const (
 	Inline    = "InRelease"
 	Plain     = "Release"
 	Signature = "Release.gpg"
+	Alpine    = "APKINDEX.tar.gz" // release and index in one
 )
+
+// IsAlpine reports whether a release path is that of an Alpine repository.
+func IsAlpine(p route.Path) bool { return p.Base() == Alpine }
 
 // PathOf gives the path that a release file is elected under: a detached signature goes with its Release.
 func PathOf(p route.Path) (route.Path, bool) {
 	switch p.Base() {
-	case Inline:
+	case Inline, Alpine:
 		return p, true
 	case Plain, Signature:
 		// Each folder of indexes has a small file of the same name, which is an index like the others.
@@ -35,6 +39,9 @@ func PathOf(p route.Path) (route.Path, bool) {
 
 // SuiteOf gives the archive root and the suite's name in a release path. A flat repository has no name.
 func SuiteOf(p route.Path) (root route.Path, suite string) {
+	if IsAlpine(p) {
+		return p.Dir().Dir(), ""
+	}
 	root, ok := p.Before("dists")
 	if !ok {
 		return p.Dir(), ""

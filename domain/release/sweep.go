@@ -95,7 +95,7 @@ func (s *Sweep) hear(now time.Time, heard Heard) {
 // demote seats an endpoint that answers, but not with the release, behind all that do: a parked name is often near.
 func (s *Sweep) demote(now time.Time, b *ballot) {
 	b.Endpoint.Probed = now
-	b.Endpoint.Observe(string(s.history.Path), pool.Observation{At: now, Lag: s.k.ObservationLife})
+	b.Endpoint.Observe(string(s.history.Path), pool.Observation{At: now, Lag: s.k.ObservationLife, Missing: b.failure.Cause == pool.Missing})
 }
 
 func (s *Sweep) close(now time.Time) Close {

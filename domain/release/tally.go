@@ -40,11 +40,11 @@ func (el *Election) vet(b *ballot) {
 	body := b.body
 	switch {
 	case body == nil:
-	case body.Release == nil && (el.Keyring || !el.Set.Sole()):
-		b.failure = pool.Failf(pool.Wrong, "its answer is %v", ErrNotRelease)
+	case body.Release == nil && (el.Keyring || !el.Set.Sole() || IsAlpine(el.History.Path) && el.History.Held() != nil):
+		b.failure = pool.Failf(pool.Wrong, "its answer is unreadable: %v", body.fault)
 	case body.Trust == Verified:
-	case el.Set.Pool && (b.Endpoint.Mirror == el.Origin || b.Endpoint.Mirror.Source == pool.Seed):
-		// A pool's keyring may be older than the distribution's key. The client judges what it would have got going direct.
+	case el.Set.Pool && b.Endpoint.Mirror.Source == pool.Seed:
+		// A pool's keyring may be older than the distribution's key, so the seed's word counts, and the client judges.
 	case el.Set.Pool && el.History.Body(body.Digest) != nil:
 	case el.Keyring || el.Set.Pool:
 		b.failure = pool.Failf(pool.Broken, "its release is signed by no key in the keyring")

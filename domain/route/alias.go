@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
-	"strings"
 
 	"aptriever/domain/address"
 )
@@ -19,19 +18,20 @@ type alias[T any] struct {
 }
 
 // Add makes a member's URL an alias. Of two members at one URL, the first keeps it.
-func (a Aliases[T]) Add(u *url.URL, member T) {
+// secure says that its whole set is reached over https.
+func (a Aliases[T]) Add(u *url.URL, secure bool, member T) {
 	root, err := Clean(u.EscapedPath())
 	if err != nil {
 		return
 	}
 	origin := OriginOf(u)
-	list := append(a[origin.Host], alias[T]{origin.Scheme == "https", root, member})
+	list := append(a[origin.Host], alias[T]{secure, root, member})
 	slices.SortStableFunc(list, func(x, y alias[T]) int { return len(y.root) - len(x.root) })
 	a[origin.Host] = list
 }
 
 // Find gives the member with the longest root that holds the path, and the path within it.
-// A client that asked for https is never taken to a member that is reached in the clear.
+// A client that asked for https is never taken to a set that is reached in the clear.
 func (a Aliases[T]) Find(origin Origin, path Path) (member T, rest Path, ok bool) {
 	for _, alias := range a[origin.Host] {
 		if rest, ok := path.Under(alias.root); ok && (alias.secure || origin.Scheme == "http") {
@@ -55,19 +55,10 @@ func (o Origin) OfDistribution() bool { return slices.Contains(distributionHosts
 func (o Origin) Judge(addrs []netip.Addr, reach address.Reach) (public, allowed bool) {
 	public = true
 	for _, a := range addrs {
-		if !a.IsValid() {
-			a, _ = netip.ParseAddr(o.URL().Hostname())
-		}
-		if !a.IsValid() {
-			return !o.looksPrivate(), reach.Private
+		if host := o.URL().Hostname(); !a.IsValid() {
+			return address.Reach{}.AllowsHost(host), reach.AllowsHost(host)
 		}
 		public, allowed = public && address.ClassOf(a) == address.Public, allowed || reach.Allows(a)
 	}
 	return public, allowed
-}
-
-func (o Origin) looksPrivate() bool {
-	host := strings.TrimSuffix(o.URL().Hostname(), ".")
-	ending := host[strings.LastIndexByte(host, '.')+1:]
-	return ending == host || slices.Contains([]string{"localhost", "local", "internal", "lan", "home", "corp", "arpa"}, ending)
 }

@@ -3,7 +3,6 @@ package route
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -34,7 +33,7 @@ func parseOrigin(scheme, host string) (Origin, error) {
 	case strings.Contains(host, "@"):
 		return Origin{}, errors.New("a user or password cannot stand before the origin's host: put it before aptriever's own, or in apt's auth.conf")
 	case err != nil || u.Hostname() == "" || u.Host != host:
-		return Origin{}, fmt.Errorf("%.100q is not a host name", host)
+		return Origin{}, errors.New("what stands for the origin is not a host name")
 	}
 	return OriginOf(u), nil
 }

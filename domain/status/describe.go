@@ -62,9 +62,13 @@ func (t *Totals) Count(row *event.Request) {
 	if t.Requests == nil {
 		t.Requests = map[event.Cache]int64{}
 	}
-	t.Requests[row.Cache]++
+	cache := row.Cache
+	if row.Prefetched {
+		cache = event.Miss // it was fetched for this request, only sooner
+	}
+	t.Requests[cache]++
 	t.Served += row.Bytes
-	if row.Cache != event.Miss && row.Cache != event.Bypass && !row.Prefetched {
+	if cache != event.Miss && cache != event.Bypass {
 		t.Saved += row.Bytes
 	}
 }

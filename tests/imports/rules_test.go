@@ -24,7 +24,7 @@ var mayImport = map[string][]string{
 // pure lists the libraries open to the domain; "/..." takes in the packages below.
 // It is a list of what is allowed, so that a new library is a decision and not an oversight.
 var pure = []string{
-	"bufio", "bytes", "cmp", "compress/...", "container/...", "crypto/md5", "crypto/sha1", "crypto/sha256",
+	"archive/tar", "bufio", "bytes", "cmp", "compress/...", "container/...", "crypto/md5", "crypto/sha1", "crypto/sha256",
 	"crypto/sha512", "crypto/subtle", "encoding/...", "errors", "fmt", "hash", "hash/crc32", "hash/crc64",
 	"hash/fnv", "io", "iter", "maps", "math/...", "net/netip", "net/url", "path", "reflect", "regexp/...",
 	"slices", "sort", "strconv", "strings", "text/tabwriter", "time", "unicode/...",

@@ -69,7 +69,7 @@ func newDaemon(n *network, k *tuning.Constants, result *Result) *daemon {
 
 // resolve gives every mirror one IPv6 address at once, and so one endpoint for each provider.
 func (d *daemon) resolve() {
-	for due := d.set.Lookups(d.time(), d.set.Seed()); len(due) > 0; due = d.set.Lookups(d.time(), d.set.Seed()) {
+	for due := d.set.Lookups(d.time(), d.set.Seed()); len(due) > 0; due = d.set.MoreLookups() {
 		for _, m := range due {
 			i := d.numbers[m]
 			addr := netip.AddrFrom16([16]byte{0x20, 0x01, 0x0d, 0xb8, 1, 14: byte(i >> 8), 15: byte(i)})
