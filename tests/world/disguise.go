@@ -20,7 +20,7 @@ const authorities = "/etc/ssl/certs/ca-certificates.crt"
 
 // disguise changes the machine's files, as this mount namespace sees them, to those of a site in the world.
 func (w *World) disguise(dir string, p *plan, id identity) error {
-	if err := w.trustArchive(); err != nil {
+	if err := errors.Join(w.trustArchive(), cover(dir, authorities, string(id.pem()))); err != nil {
 		return err
 	}
 	if p.World == nil {
@@ -29,7 +29,6 @@ func (w *World) disguise(dir string, p *plan, id identity) error {
 	return errors.Join(
 		cover(dir, "/etc/hosts", "127.0.0.1 localhost\n"),
 		cover(dir, "/etc/resolv.conf", "nameserver "+p.resolverAddr().String()+"\n"),
-		cover(dir, authorities, string(id.pem())),
 		replaceFolder("/sys", hardware(w.options.EC2)),
 	)
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"strconv"
 	"strings"
 
 	"aptriever/tests/benchmark/scenario"
@@ -37,6 +38,9 @@ func intercept(fault scenario.Fault, w http.ResponseWriter, r *http.Request, nam
 		return true
 	case fault == scenario.Lure:
 		http.Redirect(w, r, "http://"+literalBait+name, http.StatusFound)
+		return true
+	case fault == scenario.Signing && r.URL.RawQuery == "":
+		http.Redirect(w, r, "http://"+r.Host+r.URL.EscapedPath()+"?signature="+strconv.Itoa(nth), http.StatusFound)
 		return true
 	case fault == scenario.NoRanges:
 		r.Header.Del("Range")

@@ -12,7 +12,8 @@ import (
 	"time"
 )
 
-// An identity is the one certificate of all services. It is its own authority.
+// An identity is the one certificate of all services, and of the mirrors that a scenario's file lists.
+// It is its own authority.
 type identity tls.Certificate
 
 func newIdentity() (identity, error) {
@@ -23,7 +24,8 @@ func newIdentity() (identity, error) {
 	template := &x509.Certificate{
 		Subject:   pkix.Name{CommonName: "Lab services"},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
-		IsCA: true, BasicConstraintsValid: true,
+		DNSNames: []string{"*." + labDomain},
+		IsCA:     true, BasicConstraintsValid: true,
 		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 	}
 	for _, s := range services {

@@ -15,6 +15,12 @@ const (
 	tcpHeader  = 32 // with timestamps
 )
 
+// Places and flags in a TCP header.
+const (
+	ackAt, offsetAt, flagsAt = 8, 12, 13
+	syn, rst, ack            = 0x02, 0x04, 0x10
+)
+
 // A packet is on its way through the wire.
 type packet struct {
 	due    time.Time
@@ -55,7 +61,6 @@ func (p *packet) size() float64 {
 
 // asks reports whether a packet is a lookup, a new connection or data, and not just TCP's upkeep.
 func (p *packet) asks() bool {
-	const offsetAt, flagsAt, syn = 12, 13, 0x02
 	protocol, segment := p.transport()
 	if protocol != unix.IPPROTO_TCP {
 		return protocol == unix.IPPROTO_UDP

@@ -16,6 +16,7 @@ const (
 	Cloudflare = "www.cloudflare.com"
 	GeoIP      = "geoip.ubuntu.com"
 
+	labDomain    = "lab.test" // of mirrors with no name of their own
 	resolverHost = "resolver.example"
 	intranetHost = "intranet.example" // stands for every private address
 )
@@ -61,7 +62,7 @@ func Host(s *scenario.Scenario, i int) string {
 	if name := s.Mirrors[i].Host; name != "" {
 		return name
 	}
-	return fmt.Sprintf("m%d.lab.test", i+1)
+	return fmt.Sprintf("m%d.%s", i+1, labDomain)
 }
 
 func newPlan(s *scenario.Scenario, listFault scenario.Fault) *plan {

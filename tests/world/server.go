@@ -40,6 +40,7 @@ func (w *World) answer(h *host, rw http.ResponseWriter, r *http.Request) {
 	nth, end := w.journal.begin(h.Host)
 	defer end()
 	time.Sleep(scenario.Milliseconds(h.Think))
+	rw.Header().Set("Connection", "keep-alive") // as real mirrors say, or apk hangs up
 	name := path.Clean(r.URL.Path)
 	if intercept(h.Fault, rw, r, name, nth) {
 		return

@@ -17,6 +17,10 @@ type Suite struct {
 	Tree, Name   string
 	Date         time.Time
 	AMD64, ARM64 []rig.Package
+
+	// Filler is how many more packages amd64's index lists, and no mirror has. With any, the release
+	// is as long as Debian's too, so that an update costs the bytes and the work of a real one.
+	Filler int
 }
 
 // PoolPath gives a generated package's path in its tree.
@@ -39,14 +43,13 @@ func (s Suite) files() (files map[string][]byte, release []byte) {
 	files, trees := map[string][]byte{}, s.trees()
 	release = fmt.Appendf(nil, "Origin: Lab\nSuite: %s\nCodename: %[1]s\nDate: %s\nAcquire-By-Hash: yes\n"+
 		"Architectures: amd64 arm64\nComponents: main\nSHA256:\n", s.Name, s.Date.UTC().Format(time.RFC1123))
-	release = append(release, s.addArchitecture(files, trees[0], "amd64", s.AMD64)...)
-	release = append(release, s.addArchitecture(files, trees[len(trees)-1], "arm64", s.ARM64)...)
-	return files, release
+	release = append(release, s.addArchitecture(files, trees[0], "amd64", s.AMD64, s.fillerIndex())...)
+	release = append(release, s.addArchitecture(files, trees[len(trees)-1], "arm64", s.ARM64, nil)...)
+	return files, append(release, s.fillerRelease()...)
 }
 
 // addArchitecture gives its lines of the release. As in Debian, the plain index is listed without being served.
-func (s Suite) addArchitecture(files map[string][]byte, tree, architecture string, packages []rig.Package) string {
-	var index []byte
+func (s Suite) addArchitecture(files map[string][]byte, tree, architecture string, packages []rig.Package, index []byte) string {
 	for _, p := range packages {
 		name, deb := PoolPath(p, architecture), p.Deb()
 		files[path.Join(tree, name)] = deb

@@ -8,6 +8,7 @@ import (
 // Traffic is what has crossed the site's links since the reset.
 type Traffic struct {
 	ReceivedMB, SentMB float64
+	Taken              int // bytes that TCP at the site has acknowledged, so each once and without headers
 	Sent               int // packets
 	Asking             int // of those, the lookups, new connections and data
 }

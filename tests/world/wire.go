@@ -34,6 +34,7 @@ type wire struct {
 	began   time.Time
 	links   [scenario.MaxProviders]pipe
 	routes  []route // by the host's index
+	flows   flows
 	traffic Traffic
 }
 
@@ -56,6 +57,7 @@ func (w *wire) reset(p *plan) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.plan, w.flight, w.began, w.routes, w.traffic = p, nil, time.Now(), make([]route, len(p.hosts)), Traffic{}
+	w.flows = flows{}
 	clear(w.links[:])
 }
 
@@ -81,7 +83,9 @@ func (w *wire) enterUp(p *packet, now time.Time) {
 		return
 	}
 	w.traffic.countSent(p)
-	if h := w.plan.at(to); !w.loses(h, now) {
+	taken, severed := w.flows.follow(p)
+	w.traffic.Taken += taken
+	if h := w.plan.at(to); !severed && !w.loses(h, now) {
 		p.to = w.far
 		w.travel(p, h, &w.routes[h.index].up, now)
 	}

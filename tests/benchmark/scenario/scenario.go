@@ -50,6 +50,9 @@ const (
 	Busy     Fault = "busy"      // answers 503 to every other request
 	OneShot  Fault = "one-shot"  // closes the connection after each answer
 
+	// Only a trial asks for this.
+	Signing Fault = "signing" // redirects every request to a signed URL on the same host
+
 	// Only a World has these.
 	Gone    Fault = "gone"    // its name does not exist
 	Lagging Fault = "lagging" // serves the releases of two days ago

@@ -26,6 +26,7 @@ const (
 	DebianSecurity = "debian-security"
 	Ubuntu         = "ubuntu"
 	UbuntuPorts    = "ubuntu-ports"
+	Alpine         = "alpine"
 )
 
 // EC2Region is the only region that a world has.
