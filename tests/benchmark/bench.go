@@ -19,6 +19,7 @@ type bench struct {
 	scenario *scenario.Scenario
 	job      *job
 	corpus   *corpus
+	trials   []string // none: the contenders race
 	world    *world.World
 	dir      string
 }
@@ -27,7 +28,7 @@ func (b *bench) run(ctx context.Context) (out outcome, err error) {
 	switch {
 	case b.opts.script != "":
 		err = b.runScript(ctx)
-	case b.scenario.World != nil && b.opts.trials != nil:
+	case b.trials != nil:
 		out.Figures, err = b.runTrials(ctx)
 	default:
 		out.Results, err = compare(b.opts.contenders, b.opts.runs, func(name string, round int) (result, error) {

@@ -32,15 +32,15 @@ APT::Update::Error-Mode "any";
 Acquire::Check-Valid-Until "false";
 `
 
-func (c client) create(uri, conf string, w scenario.Work, status string) error {
+func (c client) create(uri, conf string, w scenario.Work, j *job) error {
 	for _, dir := range []string{"lists/partial", "cache/archives/partial", "empty"} {
 		if err := os.MkdirAll(filepath.Join(c.dir, dir), 0o755); err != nil {
 			return err
 		}
 	}
 	return errors.Join(
-		c.setStatus(status),
-		writeFile(filepath.Join(c.dir, "sources.list"), sourcesList(uri, w)),
+		c.setStatus(j.Status),
+		writeFile(filepath.Join(c.dir, "sources.list"), sourcesList(uri, w, j)),
 		writeFile(filepath.Join(c.dir, "apt.conf"), c.aptConf(w)+conf+"\n"),
 	)
 }
@@ -49,10 +49,13 @@ func (c client) setStatus(status string) error {
 	return writeFile(filepath.Join(c.dir, "status"), status)
 }
 
-func sourcesList(uri string, w scenario.Work) string {
+func sourcesList(uri string, w scenario.Work, j *job) string {
 	suites, components := corpusSuites, corpusComponents
 	if w.Lean {
 		suites, components = suites[:1], components[:1]
+	}
+	if j.Suites != nil {
+		suites = j.Suites
 	}
 	var list strings.Builder
 	for _, suite := range suites {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"aptriever/tests/benchmark/scenario"
 	"aptriever/tests/world"
 )
 
@@ -36,8 +37,9 @@ func isPeer(name string) bool      { return name != local && !isAptriever(name) 
 const (
 	daemonPort    = "3143"
 	daemonAddress = "127.0.0.1:" + daemonPort
-	daemonURI     = "http://" + daemonAddress + "/debian"
-	proxyConf     = `Acquire::http::Proxy "http://` + daemonAddress + `";`
+	daemonURL     = "http://" + daemonAddress
+	daemonURI     = daemonURL + "/debian"
+	proxyConf     = `Acquire::http::Proxy "` + daemonURL + `";`
 )
 
 // A contender is one way to get apt its files.
@@ -72,10 +74,11 @@ func (b *bench) contender(name, dir string) contender {
 	case aria2Wide:
 		c.aria2Flags = "-j32 -x10 -s8 -k1M"
 	case aptriever:
-		c.runAptriever(b.opts, mirrorURLs(b.scenario))
+		c.runAptriever(b.opts)
+		c.addArchive(scenario.Debian, mirrorURLs(b.scenario), world.DebianKeyring)
 	case aptrieverProxy:
-		c.runAptriever(b.opts, mirrorURLs(b.scenario))
-		c.uri, c.aptConf = mirrorURLs(b.scenario)[0], proxyConf
+		c = b.contender(aptriever, dir)
+		c.name, c.uri, c.aptConf = name, mirrorURLs(b.scenario)[0], proxyConf
 	case aptrieverZero:
 		c.uri, c.aptConf = mirrorURL(b.scenario, 0), proxyConf
 		c.runUnconfigured(b.opts)
@@ -127,15 +130,23 @@ cache_dir = "@/cache"
 state_dir = "@/state"
 events_path = "@/events.jsonl"
 %s
-[archives.debian]
-mirrors = ["%s"]
-keyring = %q
 `
 
-func (c *contender) runAptriever(opts *options, mirrors []string) {
-	conf := fmt.Sprintf(aptrieverConf, daemonAddress, opts.toml, strings.Join(mirrors, `", "`), world.DebianKeyring)
+const aptrieverFile = "aptriever.toml"
+
+func (c *contender) runAptriever(opts *options) {
 	c.uri, c.caches, c.env = daemonURI, true, opts.env
-	c.daemon = []string{opts.bin, "serve", "--config", c.file("aptriever.toml", conf)}
+	c.daemon = []string{opts.bin, "serve", "--config", c.file(aptrieverFile, fmt.Sprintf(aptrieverConf, daemonAddress, opts.toml))}
+}
+
+func (c *contender) addArchive(name string, mirrors []string, keyring string) {
+	c.files[aptrieverFile] += fmt.Sprintf("[archives.%s]\nmirrors = [\"%s\"]\nkeyring = %q\n", name, strings.Join(mirrors, `", "`), keyring)
+}
+
+// inMode gives aptriever in "laptop" or "lan" mode.
+func (c contender) inMode(mode string) contender {
+	c.env = append([]string{"APTRIEVER_MODE=" + mode}, c.env...)
+	return c
 }
 
 func (c *contender) runUnconfigured(opts *options) {

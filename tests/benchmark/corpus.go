@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 var (
@@ -29,41 +30,55 @@ var (
 //
 //	debian/       the mirror
 //	jobs/         each Work, resolved
-//	indexes.done  present once the release files and indexes are complete
+//	crowded/      a store of a million entries
+//	NAME.done     present once that preparation is complete
 type corpus struct {
 	home string
-	sums map[string]string
+	sums sync.Map
 }
 
-func newCorpus(home string) *corpus { return &corpus{home: home, sums: map[string]string{}} }
+func newCorpus(home string) *corpus { return &corpus{home: home} }
 
 // file gives the place on disk of a path in the archive.
 func (c *corpus) file(name string) string { return filepath.Join(c.home, "debian", name) }
 
+// source is the mirror as apt reads it from disk.
+func (c *corpus) source() string { return "copy:" + c.file("") }
+
 // sum gives a file's SHA-256. It remembers, as every run checks every package.
 func (c *corpus) sum(name string) (string, error) {
-	if sum, ok := c.sums[name]; ok {
-		return sum, nil
+	if sum, ok := c.sums.Load(name); ok {
+		return sum.(string), nil
 	}
 	sum, err := fileSum(c.file(name))
 	if err == nil {
-		c.sums[name] = sum
+		c.sums.Store(name, sum)
 	}
 	return sum, err
 }
 
-func (c *corpus) prepareIndexes(ctx context.Context) error {
-	done := filepath.Join(c.home, "indexes.done")
+// once does a piece of preparation unless an earlier run has finished it.
+func (c *corpus) once(name string, prepare func() error) error {
+	done := filepath.Join(c.home, name+".done")
 	if _, err := os.Stat(done); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	log.Print("fetching release files and indexes")
-	for _, suite := range corpusSuites {
-		if err := c.fetchSuite(ctx, path.Join("dists", suite)); err != nil {
-			return fmt.Errorf("fetch %s: %w", suite, err)
-		}
+	log.Print("preparing ", name, " in ", c.home)
+	if err := prepare(); err != nil {
+		return err
 	}
 	return writeFile(done, "")
+}
+
+func (c *corpus) prepareIndexes(ctx context.Context) error {
+	return c.once("indexes", func() error {
+		for _, suite := range corpusSuites {
+			if err := c.fetchSuite(ctx, path.Join("dists", suite)); err != nil {
+				return fmt.Errorf("fetch %s: %w", suite, err)
+			}
+		}
+		return nil
+	})
 }
 
 func (c *corpus) fetchSuite(ctx context.Context, dir string) error {

@@ -4,8 +4,8 @@ import "testing"
 
 func TestVerdicts(t *testing.T) {
 	for want, figures := range map[string][]figure{
-		"met":       {timed("", 5, 10, "theirs", 0.5), {Value: 0, Limit: 0}},
-		"MISSED":    {timed("", 6, 10, "theirs", 0.5), {Value: 1, Limit: 0}},
+		"met":       {timed("", 5, 10, "theirs", 0.5), {Value: 0, Limit: 0}, {Value: 3, Limit: 2, AtLeast: true}},
+		"MISSED":    {timed("", 6, 10, "theirs", 0.5), {Value: 1, Limit: 0}, {Value: 1, Limit: 2, AtLeast: true}},
 		failedCell:  {timed("", failed, 10, "theirs", 0.5), timed("", 5, failed, "theirs", 0.5)},
 		missingCell: {timed("", 50, 10, "theirs", unpromised)},
 	} {

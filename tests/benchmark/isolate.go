@@ -11,7 +11,7 @@ import (
 	"aptriever/tests/world"
 )
 
-// Each scenario runs in an isolated copy of this command. The two talk through files
+// Each plan runs in an isolated copy of this command. The two talk through files
 // in the run's folder, which leaves the standard streams to an -exec script.
 const (
 	orderFile   = "order.json"
@@ -20,7 +20,7 @@ const (
 
 // An order tells the isolated copy what to run.
 type order struct {
-	Index int // of the scenario on the command line
+	Index int // of its plan
 	Job   *job
 }
 

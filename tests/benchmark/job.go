@@ -22,6 +22,7 @@ type job struct {
 	Status string   // the client's dpkg status
 	Args   []string // apt-get's arguments
 	Debs   []deb
+	Suites []string `json:",omitempty"` // in place of the corpus's
 }
 
 // A deb is one file that a job needs.
@@ -40,7 +41,7 @@ func (j *job) bytes() (sum int64) {
 // prepare resolves the work and fetches whatever of it the corpus lacks.
 func (c *corpus) prepare(ctx context.Context, w scenario.Work) (*job, error) {
 	if isGenerated(w) {
-		return generatedJob(w.Generated), nil
+		return installing(generatedSuite(w.Generated).AMD64), nil
 	}
 	if err := c.prepareIndexes(ctx); err != nil {
 		return nil, err
@@ -76,13 +77,9 @@ func (c *corpus) fetchMissing(ctx context.Context, debs []deb) error {
 
 // resolve asks a scratch apt, reading the corpus from disk, what the work comes to.
 func (c *corpus) resolve(ctx context.Context, w scenario.Work) (*job, error) {
-	dir, err := os.MkdirTemp(c.home, "solve")
+	apt, err := c.scratchApt(ctx, w)
+	defer os.RemoveAll(apt.dir)
 	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	apt, source := client{dir}, "copy:"+c.file("")
-	if err := apt.create(source, "", w, ""); err != nil {
 		return nil, err
 	}
 	j := &job{Args: []string{"full-upgrade", "-y"}}
@@ -95,15 +92,24 @@ func (c *corpus) resolve(ctx context.Context, w scenario.Work) (*job, error) {
 	if err := apt.setStatus(j.Status); err != nil {
 		return nil, err
 	}
-	j.Debs, err = wantedDebs(ctx, apt, source, j.Args)
+	j.Debs, err = c.wantedDebs(ctx, apt, j.Args)
 	return j, err
+}
+
+// scratchApt has the corpus's lists. The caller removes its folder.
+func (c *corpus) scratchApt(ctx context.Context, w scenario.Work) (apt client, err error) {
+	if apt.dir, err = os.MkdirTemp(c.home, "solve"); err != nil {
+		return apt, err
+	}
+	if err := apt.create(c.source(), "", w, &job{}); err != nil {
+		return apt, err
+	}
+	_, err = apt.output(ctx, "apt-get", "update")
+	return apt, err
 }
 
 // installedStatus makes up the dpkg status of a base system with the work's packages on top.
 func installedStatus(ctx context.Context, apt client, w scenario.Work) (string, error) {
-	if _, err := apt.output(ctx, "apt-get", "update"); err != nil {
-		return "", err
-	}
 	base := []string{"install", "-s", "?priority(required)", "?priority(important)", "?essential"}
 	plan, err := apt.output(ctx, "apt-get", slices.Concat(base, w.Installed)...)
 	if err != nil {
@@ -142,14 +148,14 @@ func statusOf(records string, w scenario.Work) string {
 	return status.String()
 }
 
-func wantedDebs(ctx context.Context, apt client, source string, args []string) ([]deb, error) {
+func (c *corpus) wantedDebs(ctx context.Context, apt client, args []string) ([]deb, error) {
 	uris, err := apt.output(ctx, "apt-get", append([]string{"--print-uris", "-qq"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
 	var debs []deb
 	for line := range strings.Lines(uris) {
-		d, err := parseDeb(line, source)
+		d, err := parseDeb(line, c.source())
 		if err != nil {
 			return nil, fmt.Errorf("apt's line %q: %w", line, err)
 		}

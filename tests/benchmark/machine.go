@@ -24,9 +24,17 @@ type machine struct {
 // A timing is one machine's seconds. Only spent counts commands that failed.
 type timing struct{ update, fetch, spent float64 }
 
+// whole is the update and the fetch together.
+func (t timing) whole() float64 {
+	if t.fetch == failed {
+		return failed
+	}
+	return t.update + t.fetch
+}
+
 func (b *bench) newMachine(c contender) (m *machine, err error) {
 	m = &machine{bench: b, contender: c, apt: client{filepath.Join(c.dir, "client")}, timing: timing{update: failed, fetch: failed}}
-	if err := m.apt.create(c.uri, c.aptConf, b.scenario.Work, b.job.Status); err != nil {
+	if err := m.apt.create(c.uri, c.aptConf, b.scenario.Work, b.job); err != nil {
 		return nil, err
 	}
 	m.download, err = b.downloadCommand(c, m.apt)

@@ -8,9 +8,11 @@
 //
 //	go run ./tests/benchmark -bin ./aptriever -n 3 -only local,best,aptriever small far
 //
-// A scenario with a world gives the figures of zero configuration instead, each beside its baseline.
+// Trials measure the promised figures instead, each beside its baseline and its limit. They also need
+// wrk and debootstrap. A scenario with a world runs those of zero configuration, unless -only is given.
 //
-//	go run ./tests/benchmark -bin ./aptriever -trials first,restart world
+//	go run ./tests/benchmark -bin ./aptriever -markdown -trials origin,hits,slow,prefetch
+//	go run ./tests/benchmark -bin ./aptriever -trials first,restart
 package main
 
 import (
@@ -21,6 +23,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -63,12 +66,12 @@ func run(opts *options) error {
 // prepareOrders does all downloading first, so that a failure does not come an hour in.
 func prepareOrders(ctx context.Context, opts *options) ([]order, error) {
 	var orders []order
-	for _, s := range opts.scenarios {
-		job, err := opts.corpus.prepare(ctx, s.Work)
+	for i, p := range opts.plans {
+		job, err := p.prepare(ctx, opts.corpus)
 		if err != nil {
-			return nil, fmt.Errorf("prepare %s: %w", s.Name, err)
+			return nil, fmt.Errorf("prepare %s: %w", p.scenario.Name, err)
 		}
-		orders = append(orders, order{Index: len(orders), Job: job})
+		orders = append(orders, order{Index: i, Job: job})
 	}
 	return orders, nil
 }
@@ -79,19 +82,35 @@ func runOrders(ctx context.Context, opts *options, orders []order) (err error) {
 	if opts.markdown {
 		defer func() { err = errors.Join(err, printText(markdown(reports))) }()
 	}
-	for i, o := range orders {
-		s := opts.scenarios[i]
-		out, err := runIsolated(ctx, opts, o)
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	for i, await := range startOrders(ctx, opts, orders, &background) {
+		s := opts.plans[i].scenario
+		out, err := await()
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 		if opts.script != "" {
 			continue
 		}
-		reports = append(reports, newReport(s, o.Job, out))
+		reports = append(reports, newReport(s, orders[i].Job, out))
 		if err := reports[i].print(opts); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// startOrders starts the patient ones at once. Each other runs when it is awaited.
+func startOrders(ctx context.Context, opts *options, orders []order, background *sync.WaitGroup) (awaits []func() (outcome, error)) {
+	for _, o := range orders {
+		await := sync.OnceValues(func() (outcome, error) { return runIsolated(ctx, opts, o) })
+		if opts.plans[o.Index].patient {
+			background.Go(func() { _, _ = await() })
+		}
+		awaits = append(awaits, await)
+	}
+	return awaits
 }

@@ -10,23 +10,21 @@ import (
 // markdown gives the tables for the documentation.
 func markdown(reports []report) string {
 	var races []report
-	var figures string
+	var figures, scenario string
 	for _, r := range reports {
 		if r.Figures == nil {
 			races = append(races, r)
-		} else {
-			figures += fmt.Sprintf("\n### Figures of `%s`\n\n%s", r.Scenario, figureTable(r.Figures))
+			continue
+		}
+		if r.Scenario != scenario {
+			scenario = r.Scenario
+			figures += fmt.Sprintf("\n### Figures of `%s`\n\n%s", scenario, header(figureColumns...))
+		}
+		for _, f := range r.Figures {
+			figures += row(f.cells()...)
 		}
 	}
 	return raceTables(races) + figures
-}
-
-func figureTable(figures []figure) string {
-	table := header(figureColumns...)
-	for _, f := range figures {
-		table += row(f.cells()...)
-	}
-	return table
 }
 
 func raceTables(reports []report) string {

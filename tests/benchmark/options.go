@@ -19,9 +19,8 @@ const defaultCorpus = "/var/tmp/aptlab"
 
 // options is the command line, checked.
 type options struct {
-	scenarios  []*scenario.Scenario
+	plans      []plan
 	contenders []string
-	trials     []string // in a world; none: the contenders race there too
 	corpus     *corpus
 	runs       int
 	script     string
@@ -37,31 +36,36 @@ func parseOptions(args []string, usage io.Writer) (*options, error) {
 	flags := o.flags(usage)
 	only := flags.String("only", "", "the contenders, separated by commas; by default "+strings.Join(contenderNames, ",")+
 		"\nA world also has "+strings.Join(worldOnlyNames, ",")+", and with this flag races them instead of running trials")
-	trials := flags.String("trials", strings.Join(trialNames(), ","), "the trials that give a world's figures, separated by commas")
+	trials := flags.String("trials", "", "measure figures instead: trials or their groups, separated by commas, or all.\n"+
+		"Each runs in its own scenario, unless some are named"+trialHelp())
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
 	switch {
-	case flags.NArg() == 0:
+	case flags.NArg() == 0 && *trials == "":
 		flags.Usage()
-		return nil, errors.New("name at least one scenario")
+		return nil, errors.New("name at least one scenario, or some trials")
+	case *trials != "" && (o.bin == "" || *only != "" || o.script != ""):
+		return nil, errors.New("-trials needs -bin, and excludes -only and -exec")
 	case o.runs < 1:
 		return nil, errors.New("-n must be at least 1")
 	case o.json && o.markdown:
 		return nil, errors.New("-json and -markdown exclude each other")
 	}
-	err := errors.Join(o.loadScenarios(flags.Args()), o.chooseContenders(cmp.Or(*only, strings.Join(contenderNames, ","))))
-	if *only == "" && o.bin != "" {
-		err = errors.Join(err, o.chooseTrials(*trials))
+	var err error
+	if *trials != "" {
+		o.plans, err = planTrials(*trials, flags.Args())
+	} else {
+		o.plans, err = planScenarios(flags.Args(), *only == "" && o.bin != "")
 	}
-	return o, errors.Join(err, o.resolvePaths())
+	return o, errors.Join(err, o.chooseContenders(cmp.Or(*only, strings.Join(contenderNames, ","))), o.resolvePaths())
 }
 
 func (o *options) flags(usage io.Writer) *flag.FlagSet {
 	f := flag.NewFlagSet("benchmark", flag.ContinueOnError)
 	f.SetOutput(usage)
 	f.Usage = func() {
-		fmt.Fprintf(usage, "usage: benchmark [flags] SCENARIO...\n\nA scenario is a JSON file or one of: %s.\n\n",
+		fmt.Fprintf(usage, "usage: benchmark [flags] [SCENARIO...]\n\nA scenario is a JSON file or one of: %s.\n\n",
 			strings.Join(scenario.Names(), ", "))
 		f.PrintDefaults()
 	}
@@ -85,20 +89,9 @@ func (o *options) addEnv(pair string) error {
 	return nil
 }
 
-func (o *options) loadScenarios(names []string) error {
-	for _, name := range names {
-		s, err := scenario.Load(name)
-		if err != nil {
-			return err
-		}
-		o.scenarios = append(o.scenarios, s)
-	}
-	return nil
-}
-
 func (o *options) chooseContenders(only string) error {
 	known := contenderNames
-	if !slices.ContainsFunc(o.scenarios, func(s *scenario.Scenario) bool { return s.World == nil }) {
+	if !slices.ContainsFunc(o.plans, func(p plan) bool { return p.scenario.World == nil }) {
 		known = slices.Concat(known, worldOnlyNames)
 	}
 	for name := range strings.SplitSeq(only, ",") {
@@ -111,16 +104,6 @@ func (o *options) chooseContenders(only string) error {
 	}
 	if len(o.contenders) == 0 {
 		return errors.New("aptriever needs -bin")
-	}
-	return nil
-}
-
-func (o *options) chooseTrials(names string) error {
-	o.trials = strings.Split(names, ",")
-	for _, name := range o.trials {
-		if !slices.Contains(trialNames(), name) {
-			return fmt.Errorf("no trial %q: there are %s", name, strings.Join(trialNames(), ", "))
-		}
 	}
 	return nil
 }

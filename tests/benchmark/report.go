@@ -43,10 +43,11 @@ func printText(text string) error {
 }
 
 func (r report) writeText(w io.Writer) error {
-	fmt.Fprintf(w, "%s: %s\n%d packages, %.1f MB: %.2f s on the wire at best\n", r.Scenario, r.About, r.Files, r.MB, r.Wire)
+	fmt.Fprintf(w, "%s: %s\n", r.Scenario, r.About)
 	if r.Figures != nil {
 		return r.writeFigures(w)
 	}
+	fmt.Fprintf(w, "%d packages, %.1f MB: %.2f s on the wire at best\n", r.Files, r.MB, r.Wire)
 	return r.writeResults(w)
 }
 

@@ -14,12 +14,12 @@ import (
 
 // newBench builds an order's world, in which this process is the site.
 func newBench(ctx context.Context, opts *options, o order, dir string) (*bench, error) {
-	s := opts.scenarios[o.Index]
+	s := opts.plans[o.Index].scenario
 	w, err := world.New(ctx, s, world.Options{Corpus: opts.corpus.home})
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{opts: opts, scenario: s, job: o.Job, corpus: opts.corpus, world: w, dir: dir}
+	b := &bench{opts: opts, scenario: s, job: o.Job, trials: opts.plans[o.Index].trials, corpus: opts.corpus, world: w, dir: dir}
 	switch {
 	case isGenerated(s.Work):
 		b.corpus = newCorpus(w.Root())

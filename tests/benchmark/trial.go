@@ -2,58 +2,90 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"aptriever/tests/benchmark/scenario"
 )
 
 // A trial measures some figures. It begins with nothing learned, so it can run alone.
 type trial struct {
-	name string
-	run  func(*study, context.Context) []figure
+	group, name, scenario string
+	run                   func(*study, context.Context) []figure
 }
 
-// trials has the traps last, so that their count covers all that ran.
+// The groups that are treated apart.
+const (
+	zeroGroup = "zero" // needs a world
+	slowGroup = "slow" // waits for minutes on next to no CPU, so each trial runs beside all others
+)
+
+// trials has the traps last in their world, so that their count covers all that ran. Those that
+// fill the cores come late, when the slow ones have parsed their indexes.
 var trials = []trial{
-	{"first", (*study).first},
-	{"run", (*study).firstByRun},
-	{"restart", (*study).restart},
-	{"move", (*study).move},
-	{"providers", (*study).providers},
-	{"sweep", (*study).sweep},
-	{"idle", (*study).idle},
-	{"fresh", (*study).fresh},
-	{"traps", (*study).traps},
+	{zeroGroup, "first", "world", (*study).first},
+	{zeroGroup, "run", "world", (*study).firstByRun},
+	{zeroGroup, "restart", "world", (*study).restart},
+	{zeroGroup, "move", "world", (*study).move},
+	{zeroGroup, "providers", "world", (*study).providers},
+	{zeroGroup, "sweep", "world", (*study).sweep},
+	{zeroGroup, "idle", "world", (*study).idle},
+	{zeroGroup, "fresh", "world", (*study).fresh},
+	{zeroGroup, "traps", "world", (*study).traps},
+
+	{"origin", "http", "single", (*study).originByHTTP},
+	{"origin", "https", "single", (*study).originByHTTPS},
+	{"origin", "closing", "single", (*study).closingOrigin},
+	{"origin", "redirecting", "single", (*study).redirectingOrigin},
+
+	{"prefetch", "apk", "far", (*study).apk},
+	{"prefetch", "yield", "far", (*study).yield},
+	{"prefetch", "later", "far", (*study).laterUpdate},
+	{"prefetch", "warm", "far", (*study).keepWarm},
+	{"prefetch", "debootstrap", "bootstrap", bootstrapping("")},
+	{"prefetch", "minbase", "bootstrap", bootstrapping(minbaseFlag)},
+	{"prefetch", "include", "bootstrap", bootstrapping(includeFlag)},
+
+	{"hits", "wrk", "single", (*study).hits},
+	{"hits", "million", "single", (*study).million},
+
+	{slowGroup, "polar", "polar", (*study).polar},
+	{slowGroup, "unchanged", "polar", (*study).unchanged},
+	{slowGroup, "resume", "polar", (*study).resume},
+	{slowGroup, "frugal", "polar", (*study).frugal},
+	{slowGroup, "lossy", "polar-lossy", (*study).lossy},
+	{slowGroup, "trickle", "trickle", (*study).trickle},
 }
 
-func trialNames() (names []string) {
-	for _, t := range trials {
-		names = append(names, t.name)
+// preparations are what some trials need in the corpus, besides their scenario's packages.
+var preparations = map[string]func(*corpus, context.Context) error{
+	"debootstrap": (*corpus).prepareBootstraps,
+	"minbase":     (*corpus).prepareBootstraps,
+	"include":     (*corpus).prepareBootstraps,
+	"million":     (*corpus).prepareCrowdedStore,
+}
+
+func (t trial) answersTo(name string) bool { return name == t.name || name == t.group || name == "all" }
+
+func trialHelp() (help string) {
+	for i, t := range trials {
+		if i == 0 || trials[i-1].group != t.group {
+			help += "\n  " + t.group + ":"
+		}
+		help += " " + t.name
 	}
-	return names
+	return help
 }
 
-// A study is one round of one trial. It keeps the first error of the bench and does nothing
-// after it, so that a trial reads as its plan.
-type study struct {
-	bench                       // a copy, as a trial may rearrange the scenario
-	baselines map[string]timing // shared by the trials of a round
-	err       error
-}
-
-// runTrials measures the chosen figures in a world.
+// runTrials measures the chosen figures.
 func (b *bench) runTrials(ctx context.Context) ([]figure, error) {
 	rounds := make([][]figure, b.opts.runs)
 	for round := range rounds {
 		baselines := map[string]timing{}
 		for _, t := range trials {
-			if !slices.Contains(b.opts.trials, t.name) {
+			if !slices.Contains(b.trials, t.name) {
 				continue
 			}
 			figures, err := b.runTrial(ctx, t, round, baselines)
@@ -71,84 +103,15 @@ func (b *bench) runTrial(ctx context.Context, t trial, round int, baselines map[
 	s := &study{bench: *b, baselines: baselines}
 	s.dir = filepath.Join(b.dir, fmt.Sprintf("%s-%d", t.name, round))
 	s.arrange(ctx, b.scenario)
+	began := time.Now()
 	figures := t.run(s, ctx)
 	if s.err != nil {
 		return nil, s.err
 	}
-	for _, f := range figures {
-		log.Print(t.name, ": ", strings.Join(f.cells(), " | "))
+	for i := range figures {
+		figures[i].Trial = t.name
+		log.Print(strings.Join(figures[i].cells(), " | "))
 	}
+	log.Printf("%s took %.0f s", t.name, time.Since(began).Seconds())
 	return figures, nil
-}
-
-func (s *study) check(errs ...error) {
-	if s.err == nil {
-		s.err = errors.Join(errs...)
-	}
-}
-
-func (s *study) arrange(ctx context.Context, to *scenario.Scenario) {
-	s.scenario = to
-	s.check(s.world.Arrange(ctx, to))
-}
-
-// enter gives a contender with nothing learned. Its folder holds its events.
-func (s *study) enter(name, folder string) contender {
-	return s.contender(name, filepath.Join(s.dir, folder))
-}
-
-// during runs f while the contender's daemon does. Its state is kept for the next time, and its cache is not.
-func (s *study) during(ctx context.Context, c contender, f func(daemon)) {
-	if s.err != nil {
-		return
-	}
-	d, err := s.start(ctx, c)
-	if s.check(err); err != nil {
-		return
-	}
-	f(d)
-	d.stop()
-	s.check(c.emptyCache(), ctx.Err())
-}
-
-// work lets a new machine work through a contender that is running.
-func (s *study) work(ctx context.Context, c contender, f func(*machine, context.Context)) timing {
-	t, err := s.timeMachine(ctx, c, f)
-	s.check(err)
-	return t
-}
-
-// once starts a contender for one machine's work.
-func (s *study) once(ctx context.Context, c contender, f func(*machine, context.Context)) (t timing) {
-	s.during(ctx, c, func(daemon) { t = s.work(ctx, c, f) })
-	return t
-}
-
-// learn is one update and download, after which the daemon may finish what they set off.
-func (s *study) learn(ctx context.Context, c contender) (t timing) {
-	s.during(ctx, c, func(daemon) {
-		t = s.work(ctx, c, (*machine).updateAndFetch)
-		s.settle(ctx)
-	})
-	return t
-}
-
-// withScores times the download of a contender's second run.
-func (s *study) withScores(ctx context.Context, c contender) float64 {
-	s.learn(ctx, c)
-	return s.once(ctx, c, (*machine).updateAndFetch).fetch
-}
-
-const (
-	quietPause  = 2500 * time.Millisecond // longer than the first pauses between calls to a dead mirror
-	settleLimit = 90 * time.Second
-)
-
-// settle waits for the wire to fall silent.
-func (s *study) settle(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, settleLimit)
-	defer cancel()
-	if errors.Is(s.world.AwaitQuiet(ctx, quietPause), context.DeadlineExceeded) {
-		log.Printf("the site still sends, %v after its client ended", settleLimit)
-	}
 }

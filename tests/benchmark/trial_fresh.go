@@ -35,7 +35,7 @@ var channels = []channel{
 // fresh lets the daemon grow fond of the nearest mirrors, which then miss a release.
 func (s *study) fresh(ctx context.Context) (figures []figure) {
 	c := s.enter(aptrieverZero, "zero")
-	s.arrange(ctx, withNearestLagging(s.scenario))
+	s.rearrange(ctx, freezeNearest)
 	for range 2 { // the second pushes out what an earlier round left with the laggards
 		s.publish("1", time.Now().Add(-world.Lag))
 	}
@@ -53,15 +53,12 @@ func (s *study) fresh(ctx context.Context) (figures []figure) {
 	return figures
 }
 
-func withNearestLagging(s *scenario.Scenario) *scenario.Scenario {
-	frozen := *s
-	frozen.Mirrors = slices.Clone(s.Mirrors)
+func freezeNearest(s *scenario.Scenario) {
 	nearest := slices.DeleteFunc(s.Ranking(), func(i int) bool { return !s.Mirrors[i].Listed })
 	slices.SortFunc(nearest, func(a, b int) int { return cmp.Compare(s.Mirrors[a].RTT, s.Mirrors[b].RTT) })
 	for _, i := range nearest[:min(len(nearest), frozenMirrors)] {
-		frozen.Mirrors[i].Fault = scenario.Lagging
+		s.Mirrors[i].Fault = scenario.Lagging
 	}
-	return &frozen
 }
 
 // publish gives each suite one package, of its own name.

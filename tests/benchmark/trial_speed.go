@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+
+	"aptriever/tests/benchmark/scenario"
 )
 
 const (
@@ -23,7 +25,7 @@ func (s *study) firstRun(ctx context.Context, name, how string) []figure {
 	ours := s.once(ctx, s.enter(name, name), (*machine).updateAndFetch)
 	return []figure{
 		timed("first update"+how, ours.update, seed.update, "the seed alone", 1.1),
-		timed("first download"+how, ours.fetch, single.fetch, "the best single mirror", 1.0/2),
+		timed("first download"+how, ours.fetch, single.fetch, bestMirror, 1.0/2),
 	}
 }
 
@@ -58,9 +60,7 @@ func (s *study) move(ctx context.Context) (figures []figure) {
 
 func (s *study) providers(ctx context.Context) []figure {
 	fetch := func(providers int) float64 {
-		narrow := *s.scenario
-		narrow.Link.Mbit, narrow.Link.Providers = providerMbit, providers
-		s.arrange(ctx, &narrow)
+		s.rearrange(ctx, func(to *scenario.Scenario) { to.Link.Mbit, to.Link.Providers = providerMbit, providers })
 		return s.withScores(ctx, s.enter(aptrieverZero, fmt.Sprint(providers)))
 	}
 	one, two := fetch(1), fetch(2)
