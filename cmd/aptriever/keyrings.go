@@ -43,4 +43,3 @@ func provideKeyrings(c *config.Config) (archive.Keyrings, error) {
 	}
 	return all, nil
 }
-

@@ -27,12 +27,24 @@ type CLI struct {
 	Setup setupCommand `cmd:"" help:"Point this machine's apt at a daemon"`
 	Check checkCommand `cmd:"" help:"Check a configuration"`
 	Stats statsCommand `cmd:"" help:"Sum up what caching and racing have done"`
+
+	Mirrors mirrorsCommand `cmd:"" help:"Show the ranking of mirrors"`
+	Clean   cleanCommand   `cmd:"" help:"Empty the cache"`
+	Purge   purgeCommand   `cmd:"" help:"Drop one file from the cache"`
+	Verify  verifyCommand  `cmd:"" help:"Hash every cached file, and drop what is wrong"`
+	Import  importCommand  `cmd:"" help:"Take in the packages of another cache"`
+
+	Completion completionCommand `cmd:"" help:"Print a shell's completion script"`
+	Man        manCommand        `cmd:"" help:"Print the manual page"`
 }
 
 // An exitStatus is an error that has been reported already, and only ends the program.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A usageError is a mistake in the command line that shows only when the command runs.
+type usageError struct{ error }
 
 // badUsage is the exit status for a mistake in the command line or the configuration.
 const badUsage = 2
@@ -42,7 +54,7 @@ func main() { os.Exit(execute(os.Args[1:])) }
 func execute(args []string) int {
 	command, err := newParser().Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "aptriever: %v\nSee aptriever --help.\n", err)
+		fmt.Fprintf(os.Stderr, "aptriever: %s\n", explainUsage(err))
 		return badUsage
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -65,8 +77,8 @@ func statusOf(err error) int {
 	if err == nil || errors.As(err, &status) {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "aptriever:", err)
-	if mistake := (*tomlconfig.Error)(nil); errors.As(err, &mistake) {
+	fmt.Fprintln(os.Stderr, "aptriever:", explain(err))
+	if mistake := (*tomlconfig.Error)(nil); errors.As(err, &mistake) || errors.As(err, new(usageError)) {
 		return badUsage
 	}
 	return 1

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -36,14 +34,9 @@ func (c *setupCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if c.Undo {
-		err = c.undo(apt)
-	} else {
-		err = c.setUp(ctx, apt)
+		return c.undo(apt)
 	}
-	if errors.Is(err, fs.ErrPermission) {
-		return fmt.Errorf("%w\nRun it with sudo", err)
-	}
-	return err
+	return c.setUp(ctx, apt)
 }
 
 func (c *setupCommand) setUp(ctx context.Context, apt *aptconf.Apt) error {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"time"
 
 	"aptriever/adapters/jsonl"
@@ -14,8 +12,8 @@ import (
 
 type statsCommand struct {
 	configFlag
+	outputFlags
 	Since since `placeholder:"WHEN" help:"Leave out what came before a time ago, like 24h or 7d, or a date, like 2026-03-01"`
-	JSON  bool  `help:"Print JSON"`
 }
 
 func (*statsCommand) Help() string {
@@ -31,13 +29,7 @@ func (c *statsCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if !c.JSON {
-		_, err = fmt.Print(report.Text(time.Local))
-		return err
-	}
-	out := json.NewEncoder(os.Stdout)
-	out.SetIndent("", "  ")
-	return out.Encode(report)
+	return c.print(report, report.Text(time.Local))
 }
 
 func (c *statsCommand) report(path string) (stats.Report, error) {

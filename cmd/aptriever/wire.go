@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/wire"
 
+	"aptriever/adapters/diskstore"
 	"aptriever/adapters/sysclock"
 	"aptriever/adapters/sysdns"
 	"aptriever/adapters/sysnet"
@@ -14,6 +15,7 @@ import (
 	"aptriever/app/fetch"
 	"aptriever/app/keeper"
 	"aptriever/app/serve"
+	"aptriever/app/upkeep"
 	"aptriever/domain/config"
 	"aptriever/domain/tuning"
 	"aptriever/ports"
@@ -26,7 +28,8 @@ var systemSet = wire.NewSet(
 )
 
 var storeSet = wire.NewSet(
-	wire.FieldsOf(new(*config.Config), "Space"), provideStore, keeper.New, provideNotes, provideReceipts, provideState,
+	wire.FieldsOf(new(*config.Config), "Space"), provideStore, wire.Bind(new(ports.Store), new(*diskstore.Store)),
+	keeper.New, provideNotes, provideReceipts, provideState, provideStateBook,
 )
 
 var engineSet = wire.NewSet(
@@ -41,4 +44,15 @@ func buildDaemon(*config.Config, *slog.Logger) (daemonParts, func(), error) {
 		systemSet, storeSet, engineSet, provideFront, provideListeners, provideVersion, provideKeyTest,
 		wire.Struct(new(serve.Parts), "*"), serve.New, wire.Struct(new(daemonParts), "*"),
 	))
+}
+
+func buildChores(*config.Config, *slog.Logger, upkeep.Progress) (*upkeep.Chores, func(), error) {
+	panic(wire.Build(
+		systemSet, storeSet, engineSet, provideNoListeners,
+		wire.Bind(new(upkeep.Store), new(*diskstore.Store)), wire.Struct(new(upkeep.Chores), "*"),
+	))
+}
+
+func buildState(*config.Config, *slog.Logger) (stateBook, func(), error) {
+	panic(wire.Build(provideState, provideStateBook))
 }

@@ -7,6 +7,7 @@
 package main
 
 import (
+	"aptriever/adapters/diskstore"
 	"aptriever/adapters/sysclock"
 	"aptriever/adapters/sysdns"
 	"aptriever/adapters/sysnet"
@@ -14,6 +15,7 @@ import (
 	"aptriever/app/fetch"
 	"aptriever/app/keeper"
 	"aptriever/app/serve"
+	"aptriever/app/upkeep"
 	"aptriever/domain/config"
 	"aptriever/domain/tuning"
 	"aptriever/ports"
@@ -83,7 +85,7 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 		Directory: directory,
 		Log:       logger,
 	}
-	mainStateBook, cleanup7, err := provideState(configConfig, logger)
+	state, err := provideState(configConfig)
 	if err != nil {
 		cleanup6()
 		cleanup5()
@@ -93,6 +95,7 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 		cleanup()
 		return daemonParts{}, nil, err
 	}
+	mainStateBook, cleanup7 := provideStateBook(state, logger)
 	registry, cleanup8 := provideRegistry(archiveParts, mainStateBook)
 	isKey := provideKeyTest()
 	serveParts := serve.Parts{
@@ -126,10 +129,97 @@ var (
 	_wireClockValue = sysclock.Clock{}
 )
 
+func buildChores(configConfig *config.Config, logger *slog.Logger, progress upkeep.Progress) (*upkeep.Chores, func(), error) {
+	store, cleanup, err := provideStore(configConfig)
+	if err != nil {
+		return nil, nil, err
+	}
+	state, err := provideState(configConfig)
+	if err != nil {
+		cleanup()
+		return nil, nil, err
+	}
+	constants := tuning.Default()
+	clock := _wireClockValue
+	resolver := sysdns.New()
+	network := sysnet.New()
+	mainListeners := provideNoListeners()
+	upstream, cleanup2 := provideUpstream(configConfig, mainListeners, resolver, network)
+	events, cleanup3 := provideEvents(configConfig, logger)
+	policy := configConfig.Space
+	keeperKeeper := keeper.New(store, policy, clock, logger)
+	parts := fetch.Parts{
+		K:        constants,
+		Clock:    clock,
+		Resolver: resolver,
+		Network:  network,
+		Upstream: upstream,
+		Events:   events,
+		Store:    keeperKeeper,
+	}
+	notes, err := provideNotes(configConfig)
+	if err != nil {
+		cleanup3()
+		cleanup2()
+		cleanup()
+		return nil, nil, err
+	}
+	mainReceiptBook, cleanup4 := provideReceipts(notes, logger)
+	engine, cleanup5 := provideEngine(configConfig, parts, mainReceiptBook)
+	keyrings, err := provideKeyrings(configConfig)
+	if err != nil {
+		cleanup5()
+		cleanup4()
+		cleanup3()
+		cleanup2()
+		cleanup()
+		return nil, nil, err
+	}
+	directory := provideDirectory(configConfig, upstream)
+	archiveParts := archive.Parts{
+		Config:    configConfig,
+		Engine:    engine,
+		Notes:     notes,
+		Keyrings:  keyrings,
+		Directory: directory,
+		Log:       logger,
+	}
+	mainStateBook, cleanup6 := provideStateBook(state, logger)
+	registry, cleanup7 := provideRegistry(archiveParts, mainStateBook)
+	chores := &upkeep.Chores{
+		Store:    store,
+		State:    state,
+		Archives: registry,
+		Space:    policy,
+		Clock:    clock,
+		Progress: progress,
+	}
+	return chores, func() {
+		cleanup7()
+		cleanup6()
+		cleanup5()
+		cleanup4()
+		cleanup3()
+		cleanup2()
+		cleanup()
+	}, nil
+}
+
+func buildState(configConfig *config.Config, logger *slog.Logger) (stateBook, func(), error) {
+	state, err := provideState(configConfig)
+	if err != nil {
+		return stateBook{}, nil, err
+	}
+	mainStateBook, cleanup := provideStateBook(state, logger)
+	return mainStateBook, func() {
+		cleanup()
+	}, nil
+}
+
 // wire.go:
 
 var systemSet = wire.NewSet(wire.InterfaceValue(new(ports.Clock), sysclock.Clock{}), sysdns.New, wire.Bind(new(ports.Resolver), new(*sysdns.Resolver)), sysnet.New, wire.Bind(new(ports.Network), new(*sysnet.Network)))
 
-var storeSet = wire.NewSet(wire.FieldsOf(new(*config.Config), "Space"), provideStore, keeper.New, provideNotes, provideReceipts, provideState)
+var storeSet = wire.NewSet(wire.FieldsOf(new(*config.Config), "Space"), provideStore, wire.Bind(new(ports.Store), new(*diskstore.Store)), keeper.New, provideNotes, provideReceipts, provideState, provideStateBook)
 
 var engineSet = wire.NewSet(tuning.Default, provideUpstream, provideEvents, provideEngine, wire.Struct(new(fetch.Parts), "K", "Clock", "Resolver", "Network", "Upstream", "Events", "Store"), provideKeyrings, provideDirectory, provideRegistry, wire.Struct(new(archive.Parts), "Config", "Engine", "Notes", "Keyrings", "Directory", "Log"))
