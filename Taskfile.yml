@@ -9,6 +9,11 @@ tasks:
     cmds:
       - go build -trimpath -o aptriever ./cmd/aptriever
 
+  package:
+    desc: Build static binaries and Debian packages for amd64 and arm64, into dist/
+    cmds:
+      - cmd/aptriever/packaging/build.sh dist amd64 arm64
+
   test:
     desc: Run the tests
     cmds:
