@@ -20,15 +20,27 @@ const patience = 90 * time.Second
 // APTRIEVER_NO_SKIP=1 it fails instead, so that CI cannot pass by skipping.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
-	giveUp := t.Skipf
-	if os.Getenv("APTRIEVER_NO_SKIP") == "1" {
-		giveUp = t.Fatalf
-	}
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
-			giveUp("this test needs %s, which is not installed", program)
+			giveUp(t, "this test needs "+program+", which is not installed")
 		}
 	}
+}
+
+// NeedRoot is like [Need], for a test that mounts or changes owners.
+func NeedRoot(t testing.TB) {
+	t.Helper()
+	if os.Getuid() != 0 {
+		giveUp(t, "this test needs root")
+	}
+}
+
+func giveUp(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("APTRIEVER_NO_SKIP") == "1" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
 }
 
 // Eventually waits until the condition holds.
