@@ -71,9 +71,24 @@ func (c *conn) send(t *turn, answer ports.Answer) error {
 	case answer.Page:
 		return c.sendPage(t)
 	}
+	if t.status >= http.StatusBadRequest && answer.Text != "" {
+		t.cause = " - " + phrase(answer.Text)
+	}
 	c.out.beginHead(t, answer.Header)
 	c.endWithText(t, answer.Header, answer.Text)
 	return nil
+}
+
+// phrase fits an error's text into the status line, which is all that apt shows of an answer. Its buffer for that takes 360 bytes.
+func phrase(text string) string {
+	const longest = 280
+	plain := strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' {
+			return ' '
+		}
+		return r
+	}, text)
+	return strings.TrimSpace(plain[:min(len(plain), longest)])
 }
 
 // endWithText gives every error a body, since apt retries none without.

@@ -47,6 +47,7 @@ type turn struct {
 	reply     ports.Reply
 	committed bool // "200 OK" has gone out ahead of the answer
 	status    int
+	cause     string // of an error, as it follows the reason phrase
 	sent      int64
 }
 

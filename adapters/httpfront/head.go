@@ -21,6 +21,7 @@ func (o *outbox) beginHead(t *turn, header http.Header) {
 		o.number(int64(t.status))
 		o.buffer.WriteByte(' ')
 		o.buffer.WriteString(http.StatusText(t.status))
+		o.buffer.WriteString(t.cause)
 		o.buffer.WriteString("\r\n")
 	}
 	o.field("Date", o.today())

@@ -161,8 +161,11 @@ func (r *Registry) keyFor(ctx context.Context, rt *Route) (demandKey, pool.Failu
 	case allowed:
 		return rt.private(), pool.Failure{}
 	}
+	if addrs[0].IsValid() && address.ClassOf(addrs[0]) == address.Unusable {
+		return demandKey{}, pool.Failf(pool.Forbidden, "%s is at a link-local or multicast address, which allow_origins cannot open", origin.Host)
+	}
 	return demandKey{}, pool.Failf(pool.Forbidden,
-		"%s is at an address that this client may not reach through aptriever; the operator can name a private network in allow_origins", origin.Host)
+		"%s is at a private address that this client may not reach through aptriever; the operator can add its network to allow_origins", origin.Host)
 }
 
 func (r *Registry) idOf(key demandKey) string {

@@ -193,8 +193,8 @@ func (t *Ticket) recheck(ctx context.Context) bool {
 	t.Turn.Read(t.key())
 	t.finding = t.search(ctx)
 	if t.finding.Digest == old.Digest {
-		inSync := old.File != nil && a.known().History(old.Suite.Path).Held() == old.Body
-		if !inSync || !background.Sleep(ctx, a.Engine.Clock, syncPause) {
+		h := a.known().History(old.Suite.Path)
+		if current := old.File != nil && h != nil && h.Held() == old.Body; !current || !background.Sleep(ctx, a.Engine.Clock, syncPause) {
 			return false
 		}
 	}

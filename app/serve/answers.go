@@ -19,6 +19,9 @@ import (
 const tunnelTime = 40 * time.Second
 
 func (r *reply) refuse(status int, reason string) ports.Answer {
+	if status == http.StatusForbidden && isForwarded(r.asked.Header) {
+		reason += " (a forwarded request is never taken as local)"
+	}
 	r.row.Reason = reason
 	return ports.Answer{Status: status, Text: "aptriever: " + reason}
 }
@@ -27,6 +30,9 @@ func (r *reply) fail(f pool.Failure) ports.Answer {
 	reason := f.Error()
 	if f.Cause == pool.Missing && f != fetch.ErrOffline {
 		reason = "no mirror has this file: " + reason
+	}
+	if a := r.request.Archive; f.Cause == pool.Denied && a != nil && !a.Source().Discreet && a.Source().Space != "" {
+		reason += " to the login from auth_file"
 	}
 	answer := r.refuse(f.HTTPStatus(), reason)
 	answer.Header = http.Header{}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"aptriever/app/fetch"
+	"aptriever/domain/access"
 	"aptriever/domain/catalog"
 	"aptriever/domain/route"
 	"aptriever/ports"
@@ -56,7 +57,7 @@ func (r *reply) proveByIndex(ctx context.Context) ports.Answer {
 	return r.deliver(file)
 }
 
-// smallThing passes on a distribution's changelog or upgrader, or anybody's public key.
+// smallThing passes on a distribution's upgrader, or anybody's public key, changelog or list of mirrors.
 func (r *reply) smallThing(ctx context.Context) ports.Answer {
 	trusted, limit := route.OriginOf(r.request.Origin.URL).OfDistribution(), int64(largestKey)
 	if trusted {
@@ -77,7 +78,7 @@ func (r *reply) smallThing(ctx context.Context) ports.Answer {
 	switch {
 	case err != nil:
 		return r.fail(fetch.FailureOf(ctx, err))
-	case int64(len(body)) > limit || !trusted && !r.IsKey(body):
+	case int64(len(body)) > limit || !trusted && !r.IsKey(body) && !access.ForApt(body):
 		return r.unproved()
 	}
 	return ports.Answer{Stream: &ports.Stream{Body: io.NopCloser(bytes.NewReader(body)), Length: int64(len(body))}}

@@ -63,6 +63,17 @@ func HeadDate(head []byte) (time.Time, error) {
 
 // ReadIndex visits the packages of an index, and gives its date: when it or its newest package was made.
 func ReadIndex(file []byte, visit func(*Package)) (time.Time, error) {
+	date, err := readIndex(file, visit)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("it ends too early")
+	case errors.Is(err, bufio.ErrTooLong):
+		err = fmt.Errorf("a line is longer than the limit of %d MiB", longestLine>>20)
+	}
+	return date, err
+}
+
+func readIndex(file []byte, visit func(*Package)) (time.Time, error) {
 	entries, err := openIndex(file)
 	if err != nil {
 		return time.Time{}, err

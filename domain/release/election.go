@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -126,6 +127,8 @@ func (el *Election) elect(winner *ballot) {
 	body := winner.body
 	if body.Release != nil {
 		body = el.adopt(winner)
+	} else if !errors.Is(body.fault, ErrNotRelease) {
+		el.History.Forget() // unlike a login page, it has taken the old one's place
 	}
 	el.decide(Decide{Body: body})
 }

@@ -79,6 +79,9 @@ func Parse(target string) (t Target, err error) {
 	}
 	t.Folder = strings.HasSuffix(target, "/")
 	scheme, rest, named := cutScheme(strings.TrimLeft(target, "/"))
+	if named && !strings.HasPrefix(target, "/") {
+		rest = withoutLogin(rest)
+	}
 	if named {
 		if t.Origin, target, err = cutOrigin(scheme, rest); err != nil {
 			return t, err
@@ -88,6 +91,12 @@ func Parse(target string) (t Target, err error) {
 	}
 	t.Path, err = Clean(target)
 	return t, err
+}
+
+// withoutLogin drops the user and password that apt leaves in the URL for a proxy. It sends them as a header too.
+func withoutLogin(rest string) string {
+	host, _, _ := strings.Cut(strings.TrimLeft(rest, "/"), "/")
+	return strings.TrimLeft(rest, "/")[strings.LastIndexByte(host, '@')+1:]
 }
 
 // cutScheme takes http: or https: off the front. Tools that tidy paths leave only one slash after it.

@@ -34,7 +34,7 @@ func TestEveryWayIn(t *testing.T) {
 }
 
 func TestBadTargetsAreRefused(t *testing.T) {
-	for text := range strings.FieldsSeq("* debian/x ftp://a.example/x http:// http://a.example:port/x http://u:p@a.example/x /https://a.example/../x") {
+	for text := range strings.FieldsSeq("* debian/x ftp://a.example/x http:// http://a.example:port/x /http://u:p@a.example/x /https://a.example/../x") {
 		if got, err := route.Parse(text); err == nil {
 			t.Errorf("%s passes as %+v", text, got)
 		}

@@ -56,8 +56,8 @@ func (s *Scheduler) dialFailed(l *line, f pool.Failure) {
 	linkWorks := f.Cause != pool.Silent || c.heardSince(silent, s.now)
 	l.dial = nil
 	switch {
-	case !linkWorks && s.now.Sub(c.set.Link.Heard) < s.k.OutagePatience:
-		// A dropout. Fresh dials find its end sooner than TCP's own retries, which have backed off.
+	case !linkWorks && s.now.Sub(d.Heard) < s.k.OutagePatience:
+		// A dropout, as this mirror was there before it. Fresh dials find its end sooner than TCP's own retries, which have backed off.
 		d.RestUntil = s.now.Add(s.k.MinDial / 8)
 	case l.slot > 0:
 		c.tuner.pushedBack(l.slot)

@@ -81,6 +81,7 @@ func (s *Scheduler) charge(t *transfer, failure pool.Failure) {
 		return
 	}
 	a := t.file.refused(t.endpoint, failure)
+	t.file.disowned = t.file.disowned || failure.Cause == pool.Missing && t.endpoint.Mirror == t.file.origin
 	if t.kept > 0 {
 		a.failures = 0
 	}
@@ -90,6 +91,8 @@ func (s *Scheduler) charge(t *transfer, failure pool.Failure) {
 	default:
 		// A server that answers in between its failures is overloaded, not without the file.
 		hopeless := a.failures >= s.k.Strikes && t.endpoint.Failures >= s.k.Strikes
+		// One that is merely slow has its stalls allowed to grow to what a client would wait.
+		hopeless = hopeless && (failure.Cause != pool.Stalled || s.k.MinStall<<a.failures > s.k.Patience)
 		a.spent = a.spent || hopeless || a.failures >= 8*s.k.Strikes || failure.RetryAfter > s.k.Patience/4
 	}
 }
@@ -99,7 +102,12 @@ func (s *Scheduler) exhausted(f *file, e *pool.Endpoint) bool {
 	if a := f.attempt(e); a != nil && a.spent {
 		return true
 	}
-	return e.DialFailures >= s.k.Strikes && !e.DialFailed.Before(f.since) || e.RestUntil.Sub(s.now) > s.k.Patience/4
+	// Once the origin has said that there is no such file, a mirror that is down is not waited for.
+	dials := s.k.Strikes
+	if f.disowned {
+		dials = 1
+	}
+	return e.DialFailures >= dials && !e.DialFailed.Before(f.since) || e.RestUntil.Sub(s.now) > s.k.Patience/4
 }
 
 // mayServe reports whether e may be asked for f.
@@ -135,7 +143,9 @@ func (s *Scheduler) recruit(f *file) *pool.Endpoint {
 	if cleared < 0 {
 		s.isolate(f, e)
 	}
-	f.resorts = append(f.resorts, e)
+	if !slices.Contains(f.resorts, e) {
+		f.resorts = append(f.resorts, e)
+	}
 	return e
 }
 

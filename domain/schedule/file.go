@@ -28,6 +28,7 @@ type file struct {
 
 	attempts []*attempt       // the endpoints that have failed it
 	resorts  []*pool.Endpoint // unhealthy, but all that it has left
+	disowned bool             // its origin lacks it
 	inquiry  inquiry
 	report   report
 }

@@ -35,6 +35,11 @@ func (s *Scheduler) unseat(c *crew, st *seat) {
 	s.release(st.line)
 }
 
+// chosen gives the seats that the tuner may release: not those that are a file's last hope.
+func (c *crew) chosen() []*seat {
+	return slices.DeleteFunc(slices.Clone(c.seats), func(st *seat) bool { return st.reason == forOneFile })
+}
+
 func (c *crew) seated() (endpoints []*pool.Endpoint) {
 	for _, st := range c.seats {
 		endpoints = append(endpoints, st.endpoint)
@@ -183,7 +188,7 @@ func (s *Scheduler) overdue(st *seat) bool {
 
 // slowest gives the seat that delivers least, among those that have had time to show it.
 func (s *Scheduler) slowest(c *crew, settled time.Duration) *seat {
-	judged := slices.DeleteFunc(slices.Clone(c.seats), func(st *seat) bool { return s.now.Sub(st.since) < settled })
+	judged := slices.DeleteFunc(c.chosen(), func(st *seat) bool { return s.now.Sub(st.since) < settled })
 	if len(judged) == 0 {
 		return nil
 	}

@@ -142,7 +142,7 @@ func (s *Scheduler) tune(c *crew) {
 	} else {
 		s.steer(c, rate, steady, float64(c.open)/rate/epoch.Seconds())
 	}
-	for len(c.seats) > max(t.width, s.crowd(c)) {
+	for len(c.chosen()) > max(t.width, s.crowd(c)) {
 		s.unseat(c, s.slowest(c, 0))
 	}
 	t.began, t.bytes, t.starved, t.last = s.now, 0, false, rate

@@ -82,7 +82,9 @@ func (s *Snapshot) Examine(stale time.Time) {
 		disk.Level = Warn
 	}
 	data := Check{Name: "stale_data", Level: OK, Detail: "releases are confirmed by their mirrors"}
-	if !stale.IsZero() {
+	if s.Offline {
+		data.Detail = "set to be offline: releases are served as they are stored"
+	} else if !stale.IsZero() {
 		data.Level, data.Detail = Warn, "no mirror could be reached, so a stored release was served at "+stale.UTC().Format(time.RFC3339)
 	}
 	for _, r := range s.Replicas {

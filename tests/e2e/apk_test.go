@@ -213,6 +213,8 @@ func TestABadApkIndexIsRefusedAndTheLastGoodOneServes(t *testing.T) {
 	each(t, map[string]flaw{
 		"no fields": {func() []byte { return packed([]byte("<html>\n")) }, "is no field"},
 		"no index":  {func() []byte { _, _, data := musl.Members(); return data }, "holds no apkindex"},
+		"cut short": {func() []byte { return packed([]byte(strings.Repeat("P:a\nV:1\n\n", 9000)))[:200] }, "ends too early"},
+		"long line": {func() []byte { return packed(bytes.Repeat([]byte("T:"), 3*MB)) }, "limit"},
 		"oversized": {func() []byte { return slices.Concat(packed(nil), make([]byte, 11*MB)) }, "larger than the limit"},
 	}, func(t *testing.T, f flaw) {
 		s := startAlpine(t, plan{})

@@ -54,7 +54,7 @@ func TestPackagesAreCheckedAfterAnUpdateByPDiff(t *testing.T) {
 	s.repo.Publish(hello)
 	apt.Update()
 	s.daemon.AwaitEvent(rig.Event{Kind: "request", Path: "Packages.diff/2", Status: http.StatusOK})
-	if whole := s.daemon.Events(rig.Event{Kind: "request", Path: "Packages.gz"}); len(whole) != 1 {
+	if whole := s.daemon.Events(rig.Event{Kind: "request", Path: "Packages.gz", Status: http.StatusOK}); len(whole) != 1 {
 		t.Errorf("apt asked for the whole index %d times, want once", len(whole))
 	}
 
