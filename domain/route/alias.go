@@ -25,9 +25,8 @@ func (a Aliases[T]) Add(u *url.URL, secure bool, member T) {
 		return
 	}
 	origin := OriginOf(u)
-	list := append(a[origin.Host], alias[T]{secure, root, member})
-	slices.SortStableFunc(list, func(x, y alias[T]) int { return len(y.root) - len(x.root) })
-	a[origin.Host] = list
+	a[origin.Host] = append(a[origin.Host], alias[T]{secure, root, member})
+	slices.SortStableFunc(a[origin.Host], func(x, y alias[T]) int { return len(y.root) - len(x.root) })
 }
 
 // Find gives the member with the longest root that holds the path, and the path within it.

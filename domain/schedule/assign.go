@@ -114,7 +114,7 @@ func (s *Scheduler) takeFrom(c *crew, q *queue, o *offer, lead int64) bool {
 		f := e.file
 		// A file that some have failed cannot count on the faster seats.
 		troubled := len(f.attempts)+len(f.resorts)+len(f.inquiry.suspects) > 0 || o.reason == forOneFile
-		if open := f.open.Len(); lead >= open && !(troubled && !s.betterSeat(c, f, o)) {
+		if open := f.open.Len(); lead >= open && (!troubled || s.betterSeat(c, f, o)) {
 			if lead -= open; lead > c.open && i >= passLimit {
 				return false
 			}

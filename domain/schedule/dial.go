@@ -63,7 +63,7 @@ func (s *Scheduler) dialFailed(l *line, f pool.Failure) {
 		c.tuner.pushedBack(l.slot)
 		d.RestUntil = s.now.Add(l.rtt())
 	default:
-		d.Unreachable(s.now, f, linkWorks && !(f.Cause == pool.Silent && c.set.Slow()), s.k)
+		d.Unreachable(s.now, f, linkWorks && (f.Cause != pool.Silent || !c.set.Slow()), s.k)
 	}
 }
 

@@ -9,9 +9,9 @@ import (
 
 // apt's own pace, from the benchmark's local mirror.
 const (
-	aptRate     = 190e6                  // bytes a second that it hashes and writes
+	aptRate     = 190e6                   // bytes a second that it hashes and writes
 	aptPerFile  = 1100 * time.Microsecond // for each package
-	aptRedirect = 400 * time.Microsecond // to show its next request
+	aptRedirect = 400 * time.Microsecond  // to show its next request
 	aptPipeline = 10
 	// AptStart is what a command takes before its first request and after its last.
 	AptStart = 400 * time.Millisecond

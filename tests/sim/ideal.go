@@ -35,7 +35,7 @@ func wireTime(w *World, began time.Duration) time.Duration {
 				rate, sent[i] = rate+r, sent[i]+r*step.Seconds()
 			}
 		}
-		if t += step; !w.Link.Down(began+t) {
+		if t += step; !w.Link.Down(began + t) {
 			left -= min(rate, providers*bytesPerSecond(link.Mbit)) * step.Seconds()
 		}
 		if left <= 0 {
