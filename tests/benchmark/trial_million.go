@@ -24,7 +24,7 @@ func (c *corpus) prepareCrowdedStore(ctx context.Context) error {
 			// A folder at a time is quickest.
 			folder, sum := byte(i*256/crowdedEntries), sha256.Sum256(fmt.Append(nil, i))
 			sum[0] = folder
-			if err := writeFile(fmt.Sprintf("%s/v1/blobs/%02x/sha256-%x", c.crowdedStore(), folder, sum), ""); err != nil {
+			if err := writeFile(fmt.Sprintf("%s/v1/blobs/%02x/SHA256-%x", c.crowdedStore(), folder, sum), ""); err != nil {
 				return err
 			}
 		}
