@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aptriever/domain/address"
 )
 
 var hostSpelling = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.-]*$`)
@@ -27,9 +29,9 @@ func listeners(v value) ([]string, error) {
 	if err == nil && len(list) == 0 {
 		return nil, v.errorf("needs an address")
 	}
-	for i, address := range list {
-		if slices.Index(list, address) < i && !strings.HasSuffix(address, ":0") {
-			return nil, v.items()[i].errorf("%s is listed twice", address)
+	for i, hostPort := range list {
+		if slices.Index(list, hostPort) < i && !strings.HasSuffix(hostPort, ":0") {
+			return nil, v.items()[i].errorf("%s is listed twice", hostPort)
 		}
 	}
 	return list, err
@@ -72,7 +74,35 @@ func prefix(v value) (netip.Prefix, error) {
 	return p.Masked(), nil
 }
 
-// hostName also takes a mirror's URL, as copied from a report, and *.example.org.
+// clientNetworks refuses an empty list, which reads as "nobody" but would give the default.
+func clientNetworks(v value) ([]netip.Prefix, error) {
+	list, err := listOf(prefix)(v)
+	if err == nil && len(list) == 0 {
+		return nil, v.errorf(`is empty; name a network like "127.0.0.0/8", or leave it out for the default`)
+	}
+	return list, err
+}
+
+const neverDialled = "can never be dialled, as it is link-local or reserved"
+
+func originNetwork(v value) (netip.Prefix, error) {
+	p, err := prefix(v)
+	if p.Addr().IsLinkLocalUnicast() || p.IsSingleIP() && address.ClassOf(p.Addr()) == address.Unusable {
+		return netip.Prefix{}, v.errorf("%s %s", p, neverDialled)
+	}
+	return p, err
+}
+
+// classOf takes a name for public, as only resolving it would tell.
+func classOf(u *url.URL) address.Class {
+	addr, err := netip.ParseAddr(u.Hostname())
+	if err != nil {
+		return address.Public
+	}
+	return address.ClassOf(addr)
+}
+
+// hostName also takes a mirror's URL, as copied from a report, and *.mirror.example.
 func hostName(v value) (string, error) {
 	host, err := text(v)
 	if u, err := url.Parse(host); err == nil && u.Host != "" {
@@ -80,7 +110,7 @@ func hostName(v value) (string, error) {
 	}
 	host = strings.ToLower(strings.Trim(strings.TrimPrefix(host, "*."), "./"))
 	if err != nil || !validHost(host) {
-		return "", v.wrongType(`a host name like "mirror.example.org"`)
+		return "", v.wrongType(`a host name like "mirror.example"`)
 	}
 	return host, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"aptriever/domain/address"
 	"aptriever/domain/config"
 )
 
@@ -17,9 +18,12 @@ const (
 var (
 	archiveKeys  = []string{"mirrors", "keyring", "auth_file"}
 	poolNames    = []string{"ubuntu", "debian", "debian-security"}
+	pageNames    = []string{"metrics", "healthz", "favicon.ico", "robots.txt"}
 	defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 	// archiveName is safe in a URL and as a file name, and cannot be taken for aptriever's own /-/.
 	archiveName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)
+	anyScheme   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+	httpScheme  = regexp.MustCompile(`(?i)^https?://`)
 )
 
 func (l *loader) readTables() (err error) {
@@ -67,7 +71,7 @@ func (l *loader) archive(v value) (a config.Archive, err error) {
 		}
 	}
 	if authFile, ok := fields["auth_file"]; ok {
-		logins, err := l.logins(authFile)
+		logins, err := l.logins(authFile, a.Mirrors)
 		a.Logins = append(a.Logins, logins...)
 		return a, err
 	}
@@ -81,6 +85,9 @@ func archiveFields(v value) (map[string]value, error) {
 	if !archiveName.MatchString(v.key) {
 		return nil, v.fail("the archive name " + quote(v.key) +
 			` may have only letters, digits, ".", "_" and "-", and may not start with "." or "-"`)
+	}
+	if slices.Contains(pageNames, v.key) {
+		return nil, v.errorf("/%s is one of aptriever's own pages; give the archive another name", v.key)
 	}
 	fields, err := v.fields(archiveKeys)
 	if list, ok := fields["mirrors"]; err == nil && (!ok || len(list.items()) == 0) {
@@ -124,6 +131,11 @@ func publicMirrors(v value) ([]*url.URL, error) {
 	if len(logins) > 0 {
 		return nil, v.errorf("a mirror that needs a password cannot join a pool; put it under [archives.NAME]")
 	}
+	for i, u := range urls {
+		if classOf(u) != address.Public {
+			return nil, v.items()[i].errorf("a mirror at a private address cannot join a pool; put it under [archives.NAME]")
+		}
+	}
 	return urls, err
 }
 
@@ -151,12 +163,16 @@ func mirror(v value) (*url.URL, error) {
 	s := spelling(v)
 	u, ok := parseURL(s)
 	switch {
+	case anyScheme.MatchString(s) && !httpScheme.MatchString(s):
+		return nil, v.errorf("%s must start with http:// or https://", quote(s))
 	case (!ok || u.User == nil) && strings.Contains(s, "@") && strings.Count(s, ":") > 1:
 		return nil, v.errorf("%s is not a valid URL; write the signs in a password as %%XX, or use auth_file", quote(s))
 	case !ok || strings.Contains(s, " "):
 		return nil, v.wrongType(`a URL like "http://ftp.debian.org/debian"`)
 	case strings.ContainsAny(s, "?#"):
 		return nil, v.errorf(`%s may not have a "?" or a "#"`, quote(s))
+	case classOf(u) == address.Unusable:
+		return nil, v.errorf("%s %s", u.Hostname(), neverDialled)
 	}
 	u.Host = strings.TrimSuffix(u.Host, defaultPorts[u.Scheme])
 	u = u.JoinPath() // cleans the path

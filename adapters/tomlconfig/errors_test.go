@@ -33,6 +33,17 @@ func TestMistakesInTheFile(t *testing.T) {
 		{"\nupstream_proxy = http://u:hunter2@p", 2, "not valid TOML"},
 		{"offline = true\noffline = false", 2, "already defined"},
 		{archive + archive, 3, "already"},
+		{"listen = :3143", 1, "put text in quotes"},
+		{"\nmax_rate = 10MB", 2, "put text in quotes"},
+		{"allow_clients = [10.0.0.0/8]", 1, "put text in quotes"},
+		{"offline = yes", 1, "true or false"},
+		{"offline\u00a0= true", 1, "no-break space"},
+		{"allow_clients = []", 1, "is empty"},
+		{"allow_origins = ['0.0.0.0/0',\n'169.254.0.0/16']", 2, "never be dialled"},
+		{"archives.a.mirrors = 'http://169.254.7.7/d'", 1, "never be dialled"},
+		{"archives.a.mirrors = 'ftp://u:hunter2@a.example/d'", 1, "must start with http"},
+		{"[additional_mirrors]\ndebian = ['http://a.example',\n'http://10.0.0.1/d']", 3, "private address"},
+		{"\n[archives.metrics]", 2, "own pages"},
 		{"offline = 'true'", 1, "without quotes"},
 		{"cache_dir = 5", 1, "must be text in quotes, not the number 5"},
 		{"state_dir = ''", 1, "must name a folder"},
@@ -86,4 +97,25 @@ func TestMistakesElsewhere(t *testing.T) {
 	wantError(t, err, "http_proxy", "HTTP proxy")
 	_, err = Load("none.toml", nil, nil, nil)
 	wantError(t, err, "none.toml", "no such file")
+}
+
+func TestAnAuthFileMustFitAMirror(t *testing.T) {
+	inFolder(t)
+	for _, entries := range []string{
+		"machine other.example login a password hunter2",
+		"machine http://vendor.example login a password hunter2",
+		"machine vendor.example/else login a password hunter2",
+		"machine vendor.example username a password hunter2",
+		"machine vendor.example login a",
+		"machine vendor.example login a\nmachine vendor.example login a password hunter2",
+	} {
+		write(t, "etc/auth.conf", entries)
+		_, err := load(t, "[archives.a]\nmirrors = 'https://vendor.example/priv'\nauth_file = 'auth.conf'", nil, nil)
+		wantError(t, err, "etc/a.toml:3", "machine https://vendor.example login")
+	}
+}
+
+func TestAMistypedVariable(t *testing.T) {
+	err := CheckVariables([]string{"HOME=/h", "APTRIEVER_CONFIG=a", "APTRIEVER_NO_SKIP=1", "APTRIEVER_MODE=lan", "APTRIEVER_LISTN=hunter2"})
+	wantError(t, err, "APTRIEVER_LISTN", "APTRIEVER_LISTEN")
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -27,7 +28,7 @@ func readFile(path string) (value, error) {
 	}
 	table := map[string]any{}
 	if err := toml.Unmarshal(text, &table); err != nil {
-		return value{}, syntaxError(path, err)
+		return value{}, syntaxError(path, text, err)
 	}
 	return value{data: table, source: path, dir: filepath.Dir(path), place: placesIn(text)}, nil
 }
@@ -55,12 +56,34 @@ func cause(err error) error {
 }
 
 // syntaxError leaves out the library's excerpt of the file, which may show a password.
-func syntaxError(path string, err error) error {
+func syntaxError(path string, text []byte, err error) error {
 	e := &Error{Source: path, Reason: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
 	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
 		e.Line, _ = decodeErr.Position()
+		e.Reason += advice(lineOf(text, e.Line))
 	}
 	return e
+}
+
+func lineOf(text []byte, number int) string {
+	lines := strings.Split(string(text), "\n")
+	return lines[min(max(number, 1), len(lines))-1]
+}
+
+var (
+	bareValue     = regexp.MustCompile(`^[^"'=]*=[\s\[]*([^\s"'\[\]{#][^\s,\]#]*)`)
+	needsNoQuotes = regexp.MustCompile(`^(true|false|[+-]?[0-9_]+(\.[0-9]+)?)$`)
+)
+
+// advice names the usual causes, which the library reports only as an unexpected character.
+func advice(line string) string {
+	if strings.Contains(line, "\u00a0") {
+		return "; the line has a no-break space, as from a web page: type a plain one"
+	}
+	if match := bareValue.FindStringSubmatch(line); match != nil && !needsNoQuotes.MatchString(match[1]) {
+		return "; put text in quotes, and write a switch as true or false"
+	}
+	return ""
 }
 
 // A place is the line of a key or list item, with the places of what it holds. Decoded values have lost theirs.

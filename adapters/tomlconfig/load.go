@@ -55,7 +55,7 @@ func (l *loader) gather(path string, overrides map[string]string) error {
 		}
 	}
 	for _, name := range keyNames() {
-		variable := "APTRIEVER_" + strings.ToUpper(name)
+		variable := variableFor(name)
 		if text := l.getenv(variable); text != "" {
 			l.given[name] = textValue(variable, name, text)
 		}

@@ -125,17 +125,17 @@ func TestParentProxy(t *testing.T) {
 	inFolder(t)
 	env := pairs{"http_proxy": "p.example:3128", "HTTPS_PROXY": "http://s.example/", "no_proxy": ".lan"}
 	for file, expected := range (pairs{
-		"":                                      "{http://p.example:3128 http://s.example .lan}",
-		"upstream_proxy = ''":                   "{  }",
-		"upstream_proxy = 'DIRECT'":             "{  }",
-		"upstream_proxy = 'http://u:p@Q.test/'": "{http://u:p@q.test http://u:p@q.test }",
+		"":                          "{http://p.example:3128 http://s.example .lan}",
+		"upstream_proxy = ''":       "{  }",
+		"upstream_proxy = 'DIRECT'": "{  }",
+		"upstream_proxy = 'http://u:p@Q.example/'": "{http://u:p@q.example http://u:p@q.example }",
 	}) {
 		want(t, expected, mustLoad(t, file, nil, env).UpstreamProxy)
 	}
 }
 
 const archives = `[archives.vendor]
-mirrors = [" HTTP://ann:p%40ss@A.example:80/x//y/ ", "https://b.example/"]
+mirrors = [" HTTP://ann:p%40ss@A.example:80/x//y/ ", "https://b.example/debian/"]
 keyring = "good.gpg"
 auth_file = "auth.conf"
 [archives.debian]
@@ -148,7 +148,7 @@ func TestArchivesHoweverTheFileIsSaved(t *testing.T) {
 	for _, file := range []string{archives, "\ufeff" + strings.ReplaceAll(archives, "\n", "\r\n"), utf16} {
 		got := mustLoad(t, file, nil, nil).Archives
 		want(t, "{debian [http://d.example]  []}", got[0])
-		want(t, "[http://a.example/x/y https://b.example] "+etc+"/good.gpg", got[1].Mirrors, got[1].Keyring)
+		want(t, "[http://a.example/x/y https://b.example/debian] "+etc+"/good.gpg", got[1].Mirrors, got[1].Keyring)
 		want(t, "[{http a.example /x/y ann p@ss} { b.example /debian bob #machine} {http c.example:81  eve login}]", got[1].Logins)
 	}
 }

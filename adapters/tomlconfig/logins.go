@@ -2,6 +2,7 @@ package tomlconfig
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"aptriever/domain/config"
@@ -13,7 +14,7 @@ func loginIn(u *url.URL) config.Login {
 }
 
 // logins reads a file in the format of apt_auth.conf(5). No error shows any of its text.
-func (l *loader) logins(v value) ([]config.Login, error) {
+func (l *loader) logins(v value, mirrors []*url.URL) ([]config.Login, error) {
 	path, err := l.path(v)
 	if err != nil || path == "" {
 		return nil, err
@@ -23,10 +24,21 @@ func (l *loader) logins(v value) ([]config.Login, error) {
 		return nil, v.unreadable(path, err)
 	}
 	logins := parseLogins(words(string(content)))
-	if len(logins) == 0 {
-		return nil, v.errorf(`%s has no entry like "machine example.org login NAME password SECRET"`, quote(path))
+	if !slices.ContainsFunc(mirrors, func(u *url.URL) bool { return canLogIn(logins, u) }) {
+		return nil, v.errorf(`%s has no entry for any of the mirrors, like "machine %s://%s login NAME password SECRET"`,
+			quote(path), mirrors[0].Scheme, mirrors[0].Host)
 	}
 	return logins, nil
+}
+
+// canLogIn judges only the first login that matches, as no other is ever sent.
+func canLogIn(logins []config.Login, mirror *url.URL) bool {
+	for _, login := range logins {
+		if (config.Archive{Logins: []config.Login{login}}).Authorization(mirror) != "" {
+			return login.User != "" && login.Password != ""
+		}
+	}
+	return false
 }
 
 // words leaves out only whole lines of comment, as a password may start with "#".

@@ -23,7 +23,7 @@ func proxyURL(v value) (string, error) {
 	}
 	u, ok := parseURL(s)
 	if !ok {
-		return "", v.wrongType(`an HTTP proxy's URL like "http://proxy.example.org:3128"`)
+		return "", v.wrongType(`an HTTP proxy's URL like "http://proxy.example:3128"`)
 	}
 	u.Path, u.RawPath = "", ""
 	return u.String(), nil

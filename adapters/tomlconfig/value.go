@@ -109,9 +109,14 @@ func (v value) unknown(known []string) error {
 	if v.parent != "" && slices.Contains(keyNames(), v.key) {
 		return v.fail(fmt.Sprintf("%s does not belong in [%s]; move it above the first [table]", v.key, v.parent))
 	}
-	distance := func(key string) int { return levenshtein.ComputeDistance(strings.ToLower(v.key), key) }
-	nearest := slices.MinFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	return v.fail(fmt.Sprintf("unknown key %s; the nearest known key is %q", quote(v.key), nearest))
+	return v.fail(fmt.Sprintf("unknown key %s; the nearest known key is %q", quote(v.key), nearest(v.key, known)))
+}
+
+func nearest(typed string, known []string) string {
+	distance := func(name string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(name))
+	}
+	return slices.MinFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
 // items gives what a list holds. A single value is a list of one.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+
+	"aptriever/adapters/tomlconfig"
 )
 
 type checkCommand struct {
@@ -18,9 +20,19 @@ func (*checkCommand) Help() string {
 
 func (c *checkCommand) Run() error {
 	c.Config = cmp.Or(c.File, c.Config)
+	if err := tomlconfig.CheckVariables(os.Environ()); err != nil {
+		return err
+	}
 	if _, err := c.load(nil); err != nil || c.Quiet {
 		return err
 	}
-	_, err := fmt.Fprintln(os.Stdout, cmp.Or(c.file(), "the configuration")+" is valid")
+	_, err := fmt.Fprintln(os.Stdout, verdictOn(c.file()))
 	return err
+}
+
+func verdictOn(file string) string {
+	if file == "" {
+		return "no file was named, and none was found at " + systemConfig + "; the defaults and APTRIEVER_ variables are valid"
+	}
+	return file + " is valid"
 }
