@@ -61,11 +61,12 @@ type Exchange interface {
 
 // A Response is a mirror's answer.
 type Response struct {
-	Status  int
-	Header  http.Header
-	Length  int64 // of Body; -1: unknown
-	Offset  int64 // where in the file Body starts
-	Total   int64 // the file's size; -1: unknown
-	Closing bool  // the server does not keep connections: it has closed one after its first answer
-	Body    io.ReadCloser
+	Status   int
+	Header   http.Header
+	Length   int64 // of Body; -1: unknown
+	Offset   int64 // where in the file Body starts
+	Total    int64 // the file's size; -1: unknown
+	Closing  bool  // the server does not keep connections: it has closed one after its first answer
+	Unframed bool  // Body ends only by the connection's closing, so a cut looks like its end
+	Body     io.ReadCloser
 }

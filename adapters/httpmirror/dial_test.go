@@ -61,14 +61,14 @@ func TestPolicyHoldsForEachRequest(t *testing.T) {
 func TestOwnListenerIsNeitherMirrorNorProxy(t *testing.T) {
 	own, other := lineTo(newMirror(t, echoPath).URL), lineTo(newMirror(t, echoPath).URL)
 	wildcard := netip.MustParseAddrPort("[::]:" + own.Base.Port())
-	for _, host := range []string{"127.0.0.1", "localhost", "this.test"} {
+	for _, host := range []string{"127.0.0.1", "localhost", "this.example"} {
 		u := newUpstream(t, Options{
 			Listeners: func() []netip.AddrPort { return []netip.AddrPort{wildcard} },
 			Proxy:     config.Proxy{HTTP: "http://" + host + ":" + own.Base.Port()},
 		})
 		_, err := u.Dial(t.Context(), own)
 		wantForbidden(t, err)
-		named := lineTo("http://mirror.test:" + other.Base.Port())
+		named := lineTo("http://mirror.example:" + other.Base.Port())
 		wantBody(t, send(t, u, named, "a")[0], "/a")
 		equal(t, "proxied", u.Proxied(named.Base), false)
 	}
@@ -80,9 +80,9 @@ func TestPlainRequestsThroughAProxy(t *testing.T) {
 		equal(t, "header", fmt.Sprint(r.Header), "map[Proxy-Authorization:[Basic YTpi] User-Agent:[ua] Via:[1.1 me]]")
 		p.answer(r)
 	})
-	u := newUpstream(t, Options{UserAgent: "ua", Via: "me", Proxy: config.Proxy{HTTP: "http://a:b@" + proxy.Base.Host, Except: "near.test"}})
-	wantBody(t, send(t, u, lineTo("http://mirror.invalid/debian"), "a")[0], "http://mirror.invalid/debian/a")
-	equal(t, "an exception is proxied", u.Proxied(lineTo("http://near.test").Base), false)
+	u := newUpstream(t, Options{UserAgent: "ua", Via: "me", Proxy: config.Proxy{HTTP: "http://a:b@" + proxy.Base.Host, Except: "near.example"}})
+	wantBody(t, send(t, u, lineTo("http://mirror.example/debian"), "a")[0], "http://mirror.example/debian/a")
+	equal(t, "an exception is proxied", u.Proxied(lineTo("http://near.example").Base), false)
 
 	literal := ports.Line{Base: lineTo("http://10.0.0.1").Base}
 	_, err := u.Dial(t.Context(), literal)
@@ -91,13 +91,13 @@ func TestPlainRequestsThroughAProxy(t *testing.T) {
 
 func TestTunnelThroughAProxy(t *testing.T) {
 	proxy := scripted(t, func(p peer) {
-		equal(t, "target", p.read().RequestURI, "mirror.invalid:443")
+		equal(t, "target", p.read().RequestURI, "mirror.example:443")
 		p.say("HTTP/1.1 200 OK\r\n\r\nearly ")
 		upload, _ := io.ReadAll(p.in)
 		p.say(string(upload))
 	}, func(p peer) { p.read(); p.say("HTTP/1.1 407 Who\r\n\r\n") })
 	u := newUpstream(t, Options{MaxRate: 1 << 20, Proxy: config.Proxy{HTTPS: proxy.Base.String()}})
-	c, err := u.Tunnel(t.Context(), "mirror.invalid:443", address.Reach{})
+	c, err := u.Tunnel(t.Context(), "mirror.example:443", address.Reach{})
 	must(t, err)
 	defer c.Close()
 	_, _ = io.WriteString(c, "late")
@@ -105,15 +105,15 @@ func TestTunnelThroughAProxy(t *testing.T) {
 	got, _ := io.ReadAll(c)
 	equal(t, "download", string(got), "early late")
 
-	_, err = u.Dial(t.Context(), lineTo("https://mirror.invalid"))
-	equal(t, "refusal", fmt.Sprint(err), "parent proxy: CONNECT mirror.invalid:443 was answered with 407")
+	_, err = u.Dial(t.Context(), lineTo("https://mirror.example"))
+	equal(t, "refusal", fmt.Sprint(err), "parent proxy: CONNECT mirror.example:443 was answered with 407")
 }
 
 func TestNoRouteIsUnreachable(t *testing.T) {
 	for errno, want := range map[syscall.Errno]bool{syscall.ENETUNREACH: true, syscall.ETIMEDOUT: true, syscall.ECONNREFUSED: false} {
 		u := newUpstream(t, Options{})
 		u.dialer.dialTCP = func(context.Context, netip.AddrPort, netip.AddrPort) (net.Conn, error) { return nil, errno }
-		_, err := u.Dial(t.Context(), lineTo("http://mirror.test"))
+		_, err := u.Dial(t.Context(), lineTo("http://mirror.example"))
 		equal(t, errno.Error(), errors.Is(err, ports.ErrUnreachable), want)
 	}
 }
@@ -130,7 +130,7 @@ func TestDialIsSharedAndEndsWithItsLastWaiter(t *testing.T) {
 		for _, patience := range []time.Duration{time.Second, time.Minute} {
 			ctx, cancel := context.WithTimeout(t.Context(), patience)
 			defer cancel()
-			u.Send(ctx, ports.Fetch{Line: lineTo("http://mirror.test")})
+			u.Send(ctx, ports.Fetch{Line: lineTo("http://mirror.example")})
 		}
 		<-(<-dials).Done()
 		equal(t, "dialled for", time.Since(began), time.Minute)
@@ -142,7 +142,7 @@ func TestIdleLineIsClosedAndForgotten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		u, closed, began := newUpstream(t, Options{}), make(chan time.Time), time.Now()
 		dialPipes(u, func(p peer) { answerAll(p); closed <- time.Now() })
-		wantBody(t, send(t, u, lineTo("http://mirror.test"), "a")[0], "/a")
+		wantBody(t, send(t, u, lineTo("http://mirror.example"), "a")[0], "/a")
 		equal(t, "kept for", (<-closed).Sub(began), idleLimit)
 		synctest.Wait()
 		equal(t, "lines", len(u.lines), 0)
@@ -151,7 +151,7 @@ func TestIdleLineIsClosedAndForgotten(t *testing.T) {
 
 func TestWithdrawnRequestNeitherCutsNorWedgesItsLine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		u, line := newUpstream(t, Options{}), lineTo("http://mirror.test")
+		u, line := newUpstream(t, Options{}), lineTo("http://mirror.example")
 		dialPipes(u, func(p peer) {
 			r := p.read()
 			time.Sleep(time.Minute)
@@ -172,7 +172,7 @@ func TestMaxRate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		u, began, path := newUpstream(t, Options{MaxRate: 100_000}), time.Now(), strings.Repeat("x", 1_000_000)
 		dialPipes(u, answerAll)
-		wantBody(t, send(t, u, lineTo("http://mirror.test"), path)[0], "/"+path)
+		wantBody(t, send(t, u, lineTo("http://mirror.example"), path)[0], "/"+path)
 		equal(t, "took", time.Since(began).Round(time.Second), 10*time.Second)
 	})
 }

@@ -38,7 +38,7 @@ func (x *exchange) Await() (*ports.Response, error) {
 	return result.response, result.err
 }
 
-func (x *exchange) fail(err error) { x.finish(result{err: err}) }
+func (x *exchange) fail(err error) { x.finish(result{err: x.explain(err)}) }
 
 // finish gives a result that has no body, unless there has been a result.
 func (x *exchange) finish(r result) {

@@ -198,3 +198,14 @@ func TestAnswersNeverMixUnderRedirectsAndCancels(t *testing.T) {
 	}
 	clients.Wait()
 }
+
+func TestOnlyABodyThatTheCloseEndsIsUnframed(t *testing.T) {
+	for rest, want := range map[string]bool{
+		"\r\n/a":                      true,
+		"Content-Length: 2\r\n\r\n/a": false,
+		"Transfer-Encoding: chunked\r\n\r\n2\r\n/a\r\n0\r\n\r\n": false,
+	} {
+		line := scripted(t, func(p peer) { p.read(); p.say("HTTP/1.1 200 OK\r\nConnection: close\r\n" + rest) })
+		equal(t, rest, wantBody(t, send(t, newUpstream(t, Options{}), line, "a")[0], "/a").Unframed, want)
+	}
+}

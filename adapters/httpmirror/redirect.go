@@ -3,11 +3,14 @@ package httpmirror
 import (
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"aptriever/ports"
 )
 
 const (
@@ -66,6 +69,14 @@ func (r *request) resolve(location string) (*url.URL, error) {
 	default:
 		return next, nil
 	}
+}
+
+// explain tells a refused redirect from a refused origin, as no setting lets a public host lead to a private one.
+func (r *request) explain(err error) error {
+	if r.redirects == 0 || !errors.Is(err, ports.ErrForbidden) {
+		return err
+	}
+	return fmt.Errorf("redirect to %s: %w; if you trust that host, name it in the source", r.host, err)
 }
 
 // isSamePath allows for servers that spell escapes their own way.

@@ -94,8 +94,8 @@ func TestBadRedirects(t *testing.T) {
 	u := newUpstream(t, Options{})
 	for base, want := range map[string]error{
 		newMirror(t, redirectTo("")).URL:                               errTooManyRedirects,
-		newMirror(t, redirectTo("ftp://mirror.invalid")).URL:           errBadLocation,
-		newSecureMirror(t, u, redirectTo("http://mirror.invalid")).URL: errDowngrade,
+		newMirror(t, redirectTo("ftp://mirror.example")).URL:           errBadLocation,
+		newSecureMirror(t, u, redirectTo("http://mirror.example")).URL: errDowngrade,
 	} {
 		_, err := send(t, u, lineTo(base), "a")[0].Await()
 		equal(t, "error", err, want)
@@ -104,10 +104,10 @@ func TestBadRedirects(t *testing.T) {
 
 func TestPublicHostNeverLeadsToAPrivateOne(t *testing.T) {
 	u, private := newUpstream(t, Options{}), newMirror(t, echoPath)
-	public := lineTo(strings.Replace(newMirror(t, redirectTo(private.URL)).URL, "127.0.0.1", "public.test", 1))
+	public := lineTo(strings.Replace(newMirror(t, redirectTo(private.URL)).URL, "127.0.0.1", "public.example", 1))
 	public.Addr = netip.MustParseAddr("192.0.2.1")
 	dialled := dialLoopbackInstead(u)
-	if _, err := send(t, u, public, "a")[0].Await(); !errors.Is(err, ports.ErrForbidden) {
+	if _, err := send(t, u, public, "a")[0].Await(); !errors.Is(err, ports.ErrForbidden) || !strings.HasPrefix(err.Error(), "redirect to 127.0.0.1") {
 		t.Errorf("got %v", err)
 	}
 	equal(t, "dialled only the public host", slices.Equal(*dialled, []netip.Addr{public.Addr}), true)

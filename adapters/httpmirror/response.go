@@ -84,6 +84,7 @@ func responseOf(head *http.Response, b *body) (*ports.Response, error) {
 		}
 		b.left = r.Length
 	}
+	r.Unframed = r.Length < 0 && len(head.TransferEncoding) == 0
 	return r, nil
 }
 

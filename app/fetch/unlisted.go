@@ -141,7 +141,7 @@ func (d *download) try(ctx context.Context, endpoint *pool.Endpoint) pool.Failur
 // begin starts the file anew.
 func (d *download) begin(r *ports.Response, from *pool.Mirror) (err error) {
 	d.receipt = receipt{Meta: metaOf(r), Space: d.Space, Mirror: from.Shown(), Validator: ValidatorOf(r)}
-	d.hasCopy, d.hash, d.unframed = false, d.algorithm().New(), r.Length < 0 && r.Closing
+	d.hasCopy, d.hash, d.unframed = false, d.algorithm().New(), r.Unframed
 	if had, _ := d.progress(); had > 0 {
 		d.discard(span.Set{{To: had}})
 	}
