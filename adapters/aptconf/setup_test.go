@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -126,4 +127,13 @@ func TestARefusedSetupChangesNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestANameIsJudgedByItsAddress(t *testing.T) {
+	m, d := newMachine(t, ""), answering(t, http.StatusOK)
+	getent := m.write("bin/getent", "#!/bin/sh\ncase $2 in intranet.example) echo 10.9.0.5 STREAM;; *) echo 192.0.2.1 STREAM; esac")
+	t.Setenv("PATH", filepath.Dir(getent)+":"+os.Getenv("PATH"))
+	check(t, m.setUp(d.URL))
+	m.expectProxy("http://intranet.example/apt", "DIRECT")
+	m.expectProxy(public, d.URL)
 }

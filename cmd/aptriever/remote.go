@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -48,7 +49,7 @@ func (r remote) yours(ctx context.Context) (status.Totals, error) {
 	}
 	response, err := statusClient.Do(request)
 	if err != nil {
-		return status.Totals{}, err
+		return status.Totals{}, fmt.Errorf("no daemon answers at %s: %w", request.Host, rootCause(err))
 	}
 	defer response.Body.Close()
 	var snapshot status.Snapshot
@@ -56,4 +57,12 @@ func (r remote) yours(ctx context.Context) (status.Totals, error) {
 		return status.Totals{}, fmt.Errorf("%s is no aptriever that serves this machine (status %d)", request.Host, response.StatusCode)
 	}
 	return snapshot.Yours, nil
+}
+
+// rootCause drops the layers in which net/http repeats the request and the address.
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"github.com/dustin/go-humanize"
@@ -66,7 +67,8 @@ func (c *runCommand) run(ctx context.Context) (ending subprocess.Ending, err err
 	if err != nil {
 		return ending, err
 	}
-	if ending, err = c.detour(routes, via); err != nil {
+	ending, started, err := c.detour(routes, via)
+	if !started {
 		return ending, err
 	}
 	if after, err := via.yours(context.WithoutCancel(ctx)); err == nil && !c.Quiet {
@@ -107,29 +109,33 @@ func (c *runCommand) startPrivate(ctx context.Context, cfg config.Config) (via r
 	cfg.Listen, cfg.TLSCert, cfg.TLSKey, cfg.AllowClients = own.Listen, "", "", nil
 	// An interrupt is for the command, which may still need the daemon to wind up.
 	d, err := startDaemon(context.WithoutCancel(ctx), cfg, newLog())
+	if errors.Is(err, fs.ErrPermission) {
+		// Not wrapped, or the advice would be sudo, which the command may not need.
+		return "", nil, errors.New(err.Error() + "\nName folders that you can write to in APTRIEVER_CACHE_DIR and APTRIEVER_STATE_DIR")
+	}
 	if err != nil {
 		return "", nil, err
 	}
 	return remoteAt(d.Addrs()[0].String()), func() { complain(d.Stop()) }, nil
 }
 
-func (c *runCommand) detour(routes *aptconf.Routes, via remote) (ending subprocess.Ending, err error) {
+func (c *runCommand) detour(routes *aptconf.Routes, via remote) (ending subprocess.Ending, started bool, err error) {
 	dir, err := os.MkdirTemp("", "aptriever-run-")
 	if err != nil {
-		return ending, err
+		return ending, false, err
 	}
 	defer os.RemoveAll(dir)
 	// The command may become another user.
 	if err := os.Chmod(dir, 0o755); err != nil {
-		return ending, err
+		return ending, false, err
 	}
 	variables, err := routes.Detour(string(via), dir)
 	if err != nil {
-		return ending, err
+		return ending, false, err
 	}
 	ending, err = subprocess.Run(c.Command, variables, dir)
 	complain(err)
-	return ending, nil
+	return ending, err == nil, nil
 }
 
 // complain is for errors that must not replace the command's exit status.
@@ -145,8 +151,11 @@ func closingLine(before, after status.Totals) string {
 		requests += count - before.Requests[cache]
 	}
 	served, saved := after.Served-before.Served, after.Saved-before.Saved
+	if failed := after.Failed - before.Failed; requests <= 0 && failed > 0 {
+		return "no file came through it: " + english.Plural(int(failed), "request", "") + " failed"
+	}
 	if requests <= 0 {
-		return "nothing was fetched through it"
+		return "no complete file came through it"
 	}
 	return fmt.Sprintf("%s, %s: %s fetched, %s saved",
 		english.Plural(int(requests), "file", ""), byteCount(served), byteCount(served-saved), byteCount(saved))

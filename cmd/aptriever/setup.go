@@ -113,12 +113,15 @@ func (c *setupCommand) describe(ctx context.Context, apt *aptconf.Apt, via remot
 func (c *setupCommand) listHTTPS(ctx context.Context, apt *aptconf.Apt, via remote) {
 	sources, err := apt.Sources(ctx, "https")
 	complain(err)
-	if len(sources) > 0 {
-		c.say("\nhttps sources are not cached. Spelled as below they would be, but would then need the daemon:")
+	if len(sources) == 0 {
+		return
 	}
+	c.say("\nhttps sources are not cached. Spelled as below they would be, but would then need the daemon:")
 	for _, source := range sources {
 		c.say("  %s/%s", via, source)
 	}
+	c.say("A source's password then goes before the daemon's host, or in auth.conf under that host, and reaches it unencrypted:")
+	c.say("  machine %s/https://HOST/ login NAME password SECRET", via)
 }
 
 func (c *setupCommand) undo(apt *aptconf.Apt) error {
