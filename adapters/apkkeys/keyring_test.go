@@ -21,7 +21,7 @@ import (
 	"aptriever/ports"
 )
 
-const keyName = "dev@example.org-1.rsa.pub"
+const keyName = "dev@keys.example-1.rsa.pub"
 
 var (
 	known    = must(rsa.GenerateKey(rand.Reader, 1024))

@@ -113,13 +113,13 @@ func TestTunnelCarriesEarlyBytesAndHalfCloses(t *testing.T) {
 	must(t, err)
 	far, a := newClient(t, accepted), always(ports.Answer{Tunnel: tunnel})
 
-	c := connect(t, a).say("CONNECT mirror.test:443 HTTP/1.1\r\n\r\n", get("/early"))
+	c := connect(t, a).say("CONNECT mirror.example:443 HTTP/1.1\r\n\r\n", get("/early"))
 	equal(t, "status", c.head(http.MethodConnect).StatusCode, 200)
 	must(t, closeWrite(c.say("late").Conn))
 	equal(t, "upload", far.rest(), get("/early")+"late")
 	far.say("download").Close()
 	equal(t, "download", c.rest(), "download")
-	equal(t, "done", <-a.done, "mirror.test:443 200 8 cut=false")
+	equal(t, "done", <-a.done, "mirror.example:443 200 8 cut=false")
 }
 
 func BenchmarkSmallHit(b *testing.B) {

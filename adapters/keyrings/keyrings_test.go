@@ -30,7 +30,7 @@ func fingerprints(t *testing.T, keyring []byte) (all []string) {
 
 func newKeyring(t *testing.T) []byte {
 	t.Helper()
-	key, err := pgp.NewEntity("Archive", "", "archive@example.org", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
+	key, err := pgp.NewEntity("Archive", "", "archive@keys.example", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
 	must(t, err)
 	var file bytes.Buffer
 	must(t, key.Serialize(&file))

@@ -34,7 +34,7 @@ func newKey(t *testing.T, config packet.Config) *pgp.Entity {
 	if config.Algorithm == 0 {
 		config.Algorithm = packet.PubKeyAlgoEdDSA
 	}
-	key, err := pgp.NewEntity("Archive", "", "archive@example.org", &config)
+	key, err := pgp.NewEntity("Archive", "", "archive@keys.example", &config)
 	must(t, err)
 	return key
 }

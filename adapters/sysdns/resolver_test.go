@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	aliases = map[string]string{"mirror.test.": "cdn.test.", "cdn.test.": "edge.test."}
+	aliases = map[string]string{"mirror.example.": "cdn.example.", "cdn.example.": "edge.example."}
 	edge4   = netip.MustParseAddr("192.0.2.1")
 	edge6   = netip.MustParseAddr("2001:db8::1")
 )
@@ -56,9 +56,9 @@ func answer(name string, kind dns.Type) ([]dns.Resource, dns.RCode) {
 		rest, code := answer(aliases[name], kind)
 		alias := dns.Resource{Header: header, Body: &dns.CNAMEResource{CNAME: dns.MustNewName(aliases[name])}}
 		return append([]dns.Resource{alias}, rest...), code
-	case name == "broken.test.":
+	case name == "broken.example.":
 		return nil, dns.RCodeServerFailure
-	case name != "edge.test.":
+	case name != "edge.example.":
 		return nil, dns.RCodeNameError
 	case kind == dns.TypeA:
 		return []dns.Resource{{Header: header, Body: &dns.AResource{A: edge4.As4()}}}, dns.RCodeSuccess
@@ -71,7 +71,7 @@ func answer(name string, kind dns.Type) ([]dns.Resource, dns.RCode) {
 func TestLookup(t *testing.T) {
 	r := fakeResolver(t)
 	for host, want := range map[string][]netip.Addr{
-		"mirror.test":      {edge4, edge6},
+		"mirror.example":   {edge4, edge6},
 		"::ffff:192.0.2.1": {edge4},
 		"2001:db8::1":      {edge6},
 	} {
@@ -84,7 +84,7 @@ func TestLookup(t *testing.T) {
 
 func TestNoSuchHostIsNotNoAnswer(t *testing.T) {
 	r := fakeResolver(t)
-	for host, gone := range map[string]bool{"gone.test": true, "broken.test": false} {
+	for host, gone := range map[string]bool{"gone.example": true, "broken.example": false} {
 		_, lookupErr := r.Lookup(t.Context(), host)
 		_, canonicalErr := r.Canonical(t.Context(), host)
 		for _, err := range []error{lookupErr, canonicalErr} {
@@ -97,7 +97,7 @@ func TestNoSuchHostIsNotNoAnswer(t *testing.T) {
 
 func TestCanonical(t *testing.T) {
 	r := fakeResolver(t)
-	for host, want := range map[string]string{"Mirror.Test": "edge.test", "edge.test.": "edge.test", "192.0.2.1": "192.0.2.1"} {
+	for host, want := range map[string]string{"Mirror.Example": "edge.example", "edge.example.": "edge.example", "192.0.2.1": "192.0.2.1"} {
 		if got, err := r.Canonical(t.Context(), host); err != nil || got != want {
 			t.Errorf("%s: got %q, %v", host, got, err)
 		}

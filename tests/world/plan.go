@@ -16,7 +16,7 @@ const (
 	Cloudflare = "www.cloudflare.com"
 	GeoIP      = "geoip.ubuntu.com"
 
-	labDomain    = "lab.test" // of mirrors with no name of their own
+	labDomain    = "lab.example" // of mirrors with no name of their own
 	resolverHost = "resolver.example"
 	intranetHost = "intranet.example" // stands for every private address
 )
