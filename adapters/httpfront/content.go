@@ -36,7 +36,10 @@ func (c *conn) sendContent(t *turn, header http.Header, content *ports.Content) 
 	case http.StatusPartialContent:
 		c.out.field("Content-Range", fmt.Sprintf("bytes %d-%d/%d", part.From, part.To-1, content.Size))
 	}
-	c.out.defaultField(header, "Content-Type", octetStream)
+	// apt takes a type with no length to mean a body that ends with the connection, and closes that.
+	if t.status != http.StatusNotModified {
+		c.out.defaultField(header, "Content-Type", octetStream)
+	}
 	if !c.out.endHead(t, part.Len()) {
 		return nil
 	}

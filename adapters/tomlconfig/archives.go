@@ -17,7 +17,7 @@ const (
 
 var (
 	archiveKeys  = []string{"mirrors", "keyring", "auth_file"}
-	poolNames    = []string{"ubuntu", "debian", "debian-security"}
+	poolNames    = []string{"alpine", "ubuntu", "debian", "debian-security"}
 	pageNames    = []string{"metrics", "healthz", "favicon.ico", "robots.txt"}
 	defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 	// archiveName is safe in a URL and as a file name, and cannot be taken for aptriever's own /-/.

@@ -30,6 +30,7 @@ type crew struct {
 	peak     float64 // the meter's highest in this run of work
 	received int64
 	wasted   int64
+	endgame  time.Time // since when all bytes have been asked for
 
 	working bool
 	rested  time.Time
@@ -42,7 +43,7 @@ func newCrew(set *pool.Set, k *tuning.Constants) *crew {
 func (c *crew) hasWork() bool { return len(c.files) > 0 || len(c.errands) > 0 || c.sent > 0 }
 
 func (c *crew) start(now time.Time) {
-	c.working, c.reseatAt = true, time.Time{}
+	c.working, c.reseatAt, c.endgame = true, time.Time{}, now
 	c.meter = meter{last: now}
 	c.tuner.restart(now)
 	if now.Sub(c.rested) > time.Second {

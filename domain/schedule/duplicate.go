@@ -15,6 +15,9 @@ const hopeless = 8
 // chunk that holds up a client, the race for a lone small file, and meeting a whole file in the middle:
 // the end of a transfer goes to whoever would deliver it clearly sooner.
 func (s *Scheduler) duplicate(c *crew) {
+	if c.open > 0 {
+		c.endgame = s.now
+	}
 	late := s.lateTransfers(c)
 	if len(late) == 0 {
 		return
@@ -57,7 +60,9 @@ func (s *Scheduler) wasteBudget(c *crew) float64 {
 	case c.set.Slow():
 		return budget / 2
 	}
-	budget += max(c.peak*s.k.WasteBurst.Seconds(), float64(s.k.MinChunk))
+	// The longer an endgame lasts, the more of the link lies idle.
+	burst := s.k.WasteBurst + s.now.Sub(c.endgame)/32
+	budget += max(c.peak*burst.Seconds(), float64(s.k.MinChunk))
 	for _, l := range s.busy {
 		for _, t := range l.pipeline {
 			if t.crew == c {

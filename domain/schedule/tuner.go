@@ -158,7 +158,7 @@ func (s *Scheduler) steer(c *crew, rate float64, steady bool, epochsLeft float64
 	case t.full && epochsLeft > 8 && smooth < t.best*(1-2*s.k.TrialGain):
 		// Seats have slowed down, or the link has. More of them tell which.
 		t.full, t.narrow, t.hold, t.best = false, false, 0, max(smooth, t.best*(1-2*s.k.TrialGain))
-		t.width = max(t.width, startWidth(c.set, s.k))
+		t.width = max(t.width, min(2*t.width, startWidth(c.set, s.k)))
 	case steady:
 		t.best = min(max(t.best, smooth), 1.25*smooth)
 		t.try(len(c.seats), min(s.k.LeastSeats, startWidth(c.set, s.k)), s.mostSeats(c), epochsLeft, s.k)
@@ -178,7 +178,8 @@ func (s *Scheduler) mostSeats(c *crew) int {
 	case len(c.seats) < c.tuner.width:
 		return len(c.seats) // there is nobody to add
 	}
-	return len(c.set.Endpoints())
+	// Seats that would each get a trickle only crowd the link's queue.
+	return min(len(c.set.Endpoints()), max(s.k.StartSeats, int(4*c.tuner.best/s.k.SeatRate)))
 }
 
 // gauge keeps the link's capacity: any rate shows at least that much, and a steady one with a backlog no more.

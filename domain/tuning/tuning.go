@@ -92,7 +92,7 @@ func Default() *Constants {
 		DuplicateMargin: 30 * time.Millisecond,
 		Lateness:        250 * time.Millisecond,
 		WasteShare:      0.01,
-		WasteBurst:      8 * time.Millisecond,
+		WasteBurst:      5 * time.Millisecond,
 
 		StartSeats:       14,
 		LeastSeats:       4,
