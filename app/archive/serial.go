@@ -96,6 +96,7 @@ func (t *Ticket) indexesGiven() []catalog.Index {
 func (a *Archive) consult(ctx context.Context, s *serial, indexes []catalog.Index) {
 	if s.oracle == nil && a.prefetches() {
 		s.oracle = predict.NewOracle(a.shelves(ctx, indexes)...)
+		a.Engine.Do(func(time.Time) { s.oracle.Worth = a.set().WaitInBytes() })
 	}
 	for {
 		a.mu.Lock()

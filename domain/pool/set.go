@@ -2,6 +2,7 @@
 package pool
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"time"
@@ -99,6 +100,11 @@ func (s *Set) Slow() bool {
 		return s.Link.Nearest >= s.board.k.Satellite
 	}
 	return s.Link.Capacity < s.board.k.SlowLink
+}
+
+// WaitInBytes is what the link could carry in the round trip that a client waits for a lone file.
+func (s *Set) WaitInBytes() int64 {
+	return int64(cmp.Or(s.Link.Capacity, s.board.k.DefaultRate) * s.Link.Nearest.Seconds())
 }
 
 // Endpoints lists the endpoints of all mirrors. The caller must not change the slice.

@@ -11,8 +11,10 @@ import (
 const (
 	// unusedBytes is how much more may be guessed for apk than it has used.
 	unusedBytes = 16 << 20
-	// mostTargets is as many as are worth a vote: more have next to nothing in common.
-	mostTargets = 64
+	// requestCost is what a guess costs a mirror apart from its bytes, in bytes.
+	requestCost = 32 << 10
+	// voters is as many targets as it takes to tell the likely from the rare.
+	voters = 256
 )
 
 // An Oracle follows one client that asks for one package at a time.
@@ -21,6 +23,9 @@ type Oracle struct {
 	taken   map[int]bool // asked for, or installed already
 	guessed map[int]bool
 	unused  int64 // bytes guessed, less twice those of them that were asked for
+
+	// Worth is the size of a file that is worth fetching ahead if it is certain to be wanted. Less likely ones must be that much smaller.
+	Worth int64
 
 	rank    Rank    // down to which debootstrap is taken to want everything; Optional: nothing is known
 	users   [][]int // for each package, those that need it
@@ -94,6 +99,10 @@ func (o *Oracle) forApk(i int) []int {
 		o.taken[installed] = true
 	}
 	above := slices.DeleteFunc(reach([]int{i}, o.neededBy), func(j int) bool { return o.taken[j] })
+	if len(above) == 0 {
+		o.targets = nil
+		return nil
+	}
 	slices.Sort(above)
 	if o.targets = slices.DeleteFunc(o.targets, func(j int) bool {
 		_, found := slices.BinarySearch(above, j)
@@ -101,16 +110,24 @@ func (o *Oracle) forApk(i int) []int {
 	}); len(o.targets) == 0 {
 		o.targets = above
 	}
-	if len(o.targets) > mostTargets {
-		return nil
-	}
-	votes := map[int]int{}
-	for _, target := range o.targets {
-		for _, j := range reach([]int{target}, o.needs) {
-			votes[j]++
+	return o.likely()
+}
+
+// likely gives what the targets need: what most of them do, and what is small for its chance. The likeliest comes first.
+func (o *Oracle) likely() (likely []int) {
+	votes, cast := map[int]int64{}, int64(0)
+	for i := 0; i < len(o.targets); i += len(o.targets)/voters + 1 {
+		cast++
+		for _, j := range reach(o.targets[i:i+1], o.needs) {
+			if votes[j]++; votes[j] == 1 {
+				likely = append(likely, j)
+			}
 		}
 	}
-	return slices.DeleteFunc(reach(o.targets, o.needs), func(j int) bool { return 2*votes[j] < len(o.targets) })
+	slices.SortStableFunc(likely, func(a, b int) int { return cmp.Compare(votes[b], votes[a]) })
+	return slices.DeleteFunc(likely, func(j int) bool {
+		return 2*votes[j] < cast && (o.packages[j].Size+requestCost)*cast > o.Worth*votes[j]
+	})
 }
 
 func (o *Oracle) neededBy(i int) []int {

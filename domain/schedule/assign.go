@@ -122,7 +122,7 @@ func (s *Scheduler) takeFrom(c *crew, q *queue, o *offer, lead int64) bool {
 		}
 		if bytes := s.cut(f, o, lead); !bytes.Empty() {
 			s.send(o.seat, f, bytes, o.due(float64(bytes.Len())))
-			if q.taken += bytes.Len(); q.later || q.taken >= smallTurn*o.line.chunk(s.k) {
+			if q.taken += bytes.Len(); q.later || len(c.clients) > 1 || q.taken >= smallTurn*o.line.chunk(s.k) {
 				c.served(q)
 			}
 			return true

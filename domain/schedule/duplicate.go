@@ -90,6 +90,9 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	stake := min(float64(bytes.Len()), max(0, slow.bytesIn(max(0, due+3*slow.latency-slow.start))-before))
 	// And the nearer the two times are, the likelier it is that the estimate is wrong and all of them come twice.
 	stake = max(stake, float64(bytes.Len())*due/expected)
+	if t.crew.set.Slow() && t.line.heard.After(s.now.Add(-2*t.line.latency())) {
+		stake = float64(bytes.Len()) // by the time that it can be stopped, most of it is on its way
+	}
 	if urgent := expected > hopeless*due && !t.crew.set.Slow() && t.crew.linkWorks(s.now, t.line); stake > *budget && !urgent {
 		return false
 	}

@@ -98,13 +98,21 @@ func (l *line) latency() time.Duration { return max(l.rtt(), l.delay) }
 func (l *line) window(k *tuning.Constants) int64 {
 	rate, lead := l.pace.meter.rate(), l.latency().Seconds()
 	if !l.pace.ramping && len(l.pipeline) > 0 {
-		return int64(rate * (lead*k.Window + k.Slack.Seconds()))
+		return int64(rate * (lead*l.rounds(k) + k.Slack.Seconds()))
 	}
 	ramp, least := lead*k.RampWindow+k.Slack.Seconds(), k.MinWindow
 	if l.share > 0 {
 		least = min(least, max(int64(l.share*ramp), initialWindow))
 	}
 	return max(int64(rate*ramp), least)
+}
+
+// rounds is how many round trips of bytes are asked for. On a slow link more would only overflow its queue.
+func (l *line) rounds(k *tuning.Constants) float64 {
+	if l.share > 0 && l.share < k.SlowLink/float64(k.SlowSeats) {
+		return k.SlowWindow
+	}
+	return k.Window
 }
 
 // chunk is the size of a request: a third of the window, so that topping up never leaves it far from full.

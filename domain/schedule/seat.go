@@ -87,7 +87,11 @@ func (s *Scheduler) crowd(c *crew) int {
 	if !c.set.Sole() {
 		return 1
 	}
-	return max(1, min(len(c.clients), s.k.CrowdLines, c.tuner.limit))
+	lines := len(c.clients)
+	if len(c.seats) > 0 && c.seats[0].endpoint.Serial {
+		lines = max(lines, min(len(c.files), s.k.OriginLines)) // they take the place of a pipeline
+	}
+	return max(1, min(lines, s.k.CrowdLines, c.tuner.limit))
 }
 
 func (s *Scheduler) seatsWanted(c *crew) int {

@@ -14,6 +14,7 @@ type Constants struct {
 	// Pipelines
 
 	Window     float64       // round trips of bytes asked of a line at full speed: one in flight, the rest against jitter
+	SlowWindow float64       // the same on a slow link
 	RampWindow float64       // the same in slow start, where the measured rate trails the next round's by four times
 	Slack      time.Duration // added to every window, for the pauses of a busy machine
 	MinWindow  int64         // covers the first three rounds of slow start, before any rate is known
@@ -80,6 +81,7 @@ type Constants struct {
 func Default() *Constants {
 	return &Constants{
 		Window:     3.5,
+		SlowWindow: 2.2,
 		RampWindow: 6,
 		Slack:      30 * time.Millisecond,
 		MinWindow:  192 * kib,

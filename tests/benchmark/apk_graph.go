@@ -82,6 +82,20 @@ func (g *apkGraph) choose(count int) (names []string) {
 	return names
 }
 
+// addApplication adds a program that comes to so many packages with its libraries, and gives its name.
+func (g *apkGraph) addApplication(count int) string {
+	installed, needs := map[int]bool{}, []int{}
+	for len(installed) < count-1 {
+		for _, i := range g.drawLibraries(g.programs[0]-1, 1) {
+			with := maps.Clone(installed)
+			if g.install(i, with); len(with) > len(installed) && len(with) < count {
+				installed, needs = with, append(needs, i)
+			}
+		}
+	}
+	return g.packages[g.add("%s", 500, needs)].Name
+}
+
 func (g *apkGraph) install(i int, installed map[int]bool) {
 	if !installed[i] {
 		installed[i] = true
