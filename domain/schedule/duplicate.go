@@ -8,8 +8,8 @@ import (
 	"aptriever/domain/span"
 )
 
-// hopeless is how many times later than a copy a transfer must be, to be rescued whatever has been wasted so far.
-const hopeless = 8
+// recovery is the round trips for which a lost packet holds up all behind it. A line that is late by less will catch up at once.
+const recovery = 3
 
 // duplicate asks a second seat for bytes that are late, where that pays. One rule covers the endgame, a
 // chunk that holds up a client, the race for a lone small file, and meeting a whole file in the middle:
@@ -79,21 +79,17 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	if needed.Empty() || t.alone {
 		return false
 	}
-	slow := t.line.outlook(s.now, t.crew.typical)
-	expected := t.expected - float64(t.bytes.To-needed.To)/slow.ceiling
+	expected := t.expected - float64(t.bytes.To-needed.To)/t.line.outlook(s.now, t.crew.typical).ceiling
 	helper, bytes, due := s.helper(t, needed, offers)
 	if helper == nil || expected < due*s.k.DuplicateGain+s.k.DuplicateMargin.Seconds() {
 		return false
 	}
-	// What the slow line brings of these bytes before it can be stopped is the waste.
-	before := slow.bytesIn(max(0, expected-slow.start)) - float64(bytes.Len())
-	stake := min(float64(bytes.Len()), max(0, slow.bytesIn(max(0, due+3*slow.latency-slow.start))-before))
-	// And the nearer the two times are, the likelier it is that the estimate is wrong and all of them come twice.
-	stake = max(stake, float64(bytes.Len())*due/expected)
-	if t.crew.set.Slow() && t.line.heard.After(s.now.Add(-2*t.line.latency())) {
-		stake = float64(bytes.Len()) // by the time that it can be stopped, most of it is on its way
+	// The stake is what is likely to come twice: all of it from a line that moves, which cannot be stopped in time.
+	stake := float64(bytes.Len())
+	if s.now.Sub(t.line.heard) > recovery*t.line.latency() {
+		stake *= due / expected
 	}
-	if urgent := expected > hopeless*due && !t.crew.set.Slow() && t.crew.linkWorks(s.now, t.line); stake > *budget && !urgent {
+	if stake > *budget && !s.hopeless(t, expected/due) {
 		return false
 	}
 	*budget -= stake
@@ -101,6 +97,13 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	copied.expected, copied.stake, copied.rescues = due, stake, s.now.Add(seconds(expected))
 	*helper = s.offer(t.crew, helper.seat)
 	return true
+}
+
+// hopeless reports whether a transfer that is so many times later than a copy is rescued whatever has been wasted so far.
+func (s *Scheduler) hopeless(t *transfer, times float64) bool {
+	const enough = 4
+	overdue := s.now.Sub(t.line.pipeline[0].promised) > recovery*t.line.latency()
+	return times > enough && overdue && !t.crew.set.Slow() && t.crew.linkWorks(s.now, t.line)
 }
 
 // linkWorks reports whether a line's delay is its own: others move, or have nothing left to bring.

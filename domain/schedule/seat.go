@@ -82,16 +82,19 @@ func (s *Scheduler) keeps(c *crew, st *seat) bool {
 	return e.Healthy(s.now, c.arch(), s.k) && e.Reachable(s.now, s.k)
 }
 
-// crowd is how many lines a sole origin would have from the waiting clients if they went direct.
+// crowd is how many lines a sole origin gets without a trial: as many as the waiting clients would have going
+// direct, or a few if it makes each request wait for the one before, and that adds up to more than a handshake.
 func (s *Scheduler) crowd(c *crew) int {
-	if !c.set.Sole() {
+	if !c.set.Sole() || len(c.seats) == 0 {
 		return 1
 	}
-	lines := len(c.clients)
-	if len(c.seats) > 0 && c.seats[0].endpoint.Serial {
-		lines = max(lines, min(len(c.files), s.k.OriginLines)) // they take the place of a pipeline
+	first := c.seats[0].line
+	wait := first.think
+	if first.destination.Serial {
+		wait = first.latency()
 	}
-	return max(1, min(lines, s.k.CrowdLines, c.tuner.limit))
+	worth := int(time.Duration(len(c.files)) * wait / max(first.latency(), s.k.Slack))
+	return max(1, min(max(len(c.clients), min(worth, s.k.OriginLines)), s.k.CrowdLines, c.tuner.limit))
 }
 
 func (s *Scheduler) seatsWanted(c *crew) int {

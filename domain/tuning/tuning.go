@@ -13,11 +13,11 @@ const (
 type Constants struct {
 	// Pipelines
 
-	Window     float64       // round trips of bytes asked of a line at full speed: one in flight, the rest against jitter
-	SlowWindow float64       // the same on a slow link
+	Window     float64       // round trips of bytes asked of a line at full speed: one in flight, the rest so that it can grow; 2.5 leaves gaps on far paths
+	SlowWindow float64       // the same on a slow link, where more overflows its queue and costs bytes
 	RampWindow float64       // the same in slow start, where the measured rate trails the next round's by four times
 	Slack      time.Duration // added to every window, for the pauses of a busy machine
-	MinWindow  int64         // covers the first three rounds of slow start, before any rate is known
+	MinWindow  int64         // covers the first four rounds of slow start, before any rate is known
 	MaxDepth   int           // requests in a pipeline: a window of tiny packages needs hundreds
 	MinChunk   int64         // keeps an answer's header under half a percent of it
 	MaxChunk   int64         // bounds what another client's small file waits behind
@@ -28,8 +28,8 @@ type Constants struct {
 	DuplicateGain   float64       // how many times sooner a copy must arrive, as both times are estimates
 	DuplicateMargin time.Duration // and by how much, so that a pause of this machine starts none
 	Lateness        time.Duration // before the endgame a chunk must be this late, as a client catches up on less
-	WasteShare      float64       // of the bytes received, what duplicates may waste while the link is full
-	WasteBurst      time.Duration // and how much of the link's time they may waste once it has room
+	WasteShare      float64       // of the bytes received, what the endgame's duplicates may waste
+	WasteBurst      time.Duration // and how much of the link's time besides: two endgames must stay within a few percent of a small download
 
 	// Seating
 
@@ -92,8 +92,8 @@ func Default() *Constants {
 
 		DuplicateGain:   1.5,
 		DuplicateMargin: 30 * time.Millisecond,
-		Lateness:        250 * time.Millisecond,
-		WasteShare:      0.01,
+		Lateness:        100 * time.Millisecond,
+		WasteShare:      0.004,
 		WasteBurst:      5 * time.Millisecond,
 
 		StartSeats:       14,
