@@ -1,3 +1,6 @@
+// The race detector finds nothing in one goroutine, and would make these ten times slower.
+//go:build !race
+
 package sim_test
 
 import (
