@@ -125,13 +125,13 @@ func (t *transfer) needed() span.Span {
 	return needed[len(needed)-1]
 }
 
-// helper finds the seat that would deliver the end of the needed bytes soonest.
+// helper finds the seat at another server that would deliver the end of the needed bytes soonest.
 func (s *Scheduler) helper(t *transfer, needed span.Span, offers []offer) (best *offer, bytes span.Span, due float64) {
 	for i := range offers {
 		o, end := &offers[i], needed
 		// A rescue may overfill a window a little: it is more urgent than what the window holds.
 		crowded := o.line.backlog > 3*o.line.window(s.k)/2 || len(o.line.pipeline) >= s.k.MaxDepth
-		if o.line == t.line || crowded || !o.line.ready(s.now) || o.line.waiting > 0 || !s.mayServe(o.endpoint, t.file) {
+		if o.line.destination == t.line.destination || crowded || !o.line.ready(s.now) || o.line.waiting > 0 || !s.mayServe(o.endpoint, t.file) {
 			continue
 		}
 		if o.endpoint.IgnoresRanges {
