@@ -49,6 +49,7 @@ type Fetch struct {
 	Path  string      // escaped, perhaps with a query; follows the line's Base and a slash
 	Range span.Span   // empty: the whole file
 	Extra http.Header // validators, cache control, and Authorization, which no redirect takes to another origin
+	Brief bool        // a probe: its connection is not kept for long
 	Alone bool        // the answer cannot be checked, so nothing else may be in the pipeline with it
 }
 

@@ -10,7 +10,11 @@ import (
 	"aptriever/ports"
 )
 
-const idleLimit = 60 * time.Second
+const (
+	idleLimit = 60 * time.Second
+	// briefLimit lets go of a sweep's hundreds of connections, yet leaves them for a download that follows an update.
+	briefLimit = 4 * time.Second
+)
 
 // A line is a queue of exchanges, and the connection that serves it. All of it is guarded by the upstream's mutex.
 type line struct {
@@ -21,16 +25,19 @@ type line struct {
 	stopDial context.CancelFunc // set while dialling
 	closing  bool               // the server closes after one answer, so it gets one request at a time
 	idle     *time.Timer
+	keptFor  time.Duration // once it is idle
 }
 
 func newLine(u *Upstream, r route) *line {
-	l := &line{upstream: u, route: r}
+	l := &line{upstream: u, route: r, keptFor: idleLimit}
 	l.idle = time.AfterFunc(idleLimit, l.expire)
 	return l
 }
 
 func (l *line) enqueue(x *exchange) {
-	x.line = l
+	if x.line, l.keptFor = l, idleLimit; x.brief {
+		l.keptFor = briefLimit
+	}
 	if l.conn == nil || !l.conn.settles(x) {
 		l.waiting = append(l.waiting, x)
 	}
@@ -46,7 +53,7 @@ func (l *line) advance() {
 	case l.upstream.closed:
 	case l.isIdle():
 		l.endDial()
-		l.idle.Reset(idleLimit)
+		l.idle.Reset(l.keptFor)
 	case l.conn != nil:
 		for len(l.waiting) > 0 && l.conn.takes(l.waiting[0]) {
 			l.conn.send(shift(&l.waiting))

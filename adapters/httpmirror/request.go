@@ -22,6 +22,7 @@ type request struct {
 	part      span.Span
 	extra     http.Header
 	alone     bool
+	brief     bool
 	dialOnly  bool // it is answered by the connection's being there
 	redirects int
 }
@@ -34,6 +35,7 @@ func requestOf(f ports.Fetch) request {
 		part:   f.Range,
 		extra:  f.Extra,
 		alone:  f.Alone,
+		brief:  f.Brief,
 	}
 }
 

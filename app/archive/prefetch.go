@@ -60,7 +60,10 @@ func (a *Archive) suiteAt(p route.Path) predict.Suite {
 func (r *Registry) learns() bool { return r.Config.Prefetch && !r.Engine.Offline }
 
 // prefetches reports whether the link has room for guesses.
-func (a *Archive) prefetches() bool { return a.learns() && !a.slow() }
+func (a *Archive) prefetches() (roomy bool) {
+	a.Engine.Do(func(time.Time) { roomy = a.set().Roomy() })
+	return roomy && a.learns()
+}
 
 // beginUpdate starts, at a connection's first release, the elections that followed it last time.
 func (r *Request) beginUpdate(p route.Path) {

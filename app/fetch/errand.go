@@ -24,7 +24,7 @@ type Errand struct {
 	Range    span.Span
 	Header   http.Header
 	Checked  bool // the caller can tell if the answer belongs to another request
-	Brief    bool // one failed dial ends it
+	Brief    bool // a probe: one failed dial ends it
 }
 
 type errand struct {
@@ -70,7 +70,8 @@ func (e *Engine) sendErrand(c schedule.SendErrand) {
 	delete(e.errands, c.Errand)
 	x.transfer = c.Transfer
 	x.ctx, x.exchange = e.open(c.Transfer, ports.Fetch{
-		Line: lineOf(x.Endpoint, c.Slot), Path: x.Path, Range: x.Range, Extra: x.header(x.Endpoint.Mirror, x.Header), Alone: !x.Checked,
+		Line: lineOf(x.Endpoint, c.Slot), Path: x.Path, Range: x.Range, Extra: x.header(x.Endpoint.Mirror, x.Header),
+		Alone: !x.Checked, Brief: x.Brief,
 	})
 	close(x.sent)
 }

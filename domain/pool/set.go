@@ -102,6 +102,9 @@ func (s *Set) Slow() bool {
 	return s.Link.Capacity < s.board.k.SlowLink
 }
 
+// Roomy reports whether the link can spare bytes for guesses. A satellite's are dear, however fast they come.
+func (s *Set) Roomy() bool { return !s.Slow() && s.Link.Nearest < s.board.k.Satellite }
+
 // WaitInBytes is what the link could carry in the round trip that a client waits for a lone file.
 func (s *Set) WaitInBytes() int64 {
 	return int64(cmp.Or(s.Link.Capacity, s.board.k.DefaultRate) * s.Link.Nearest.Seconds())

@@ -183,13 +183,14 @@ func (s *Scheduler) mostSeats(c *crew) int {
 }
 
 // gauge keeps the link's capacity: any rate shows at least that much, and a steady one with a backlog no more.
+// With no seats an epoch is so short that the bytes behind one lost packet would pass for a fast link.
 func (s *Scheduler) gauge(c *crew, rate float64, steady bool) {
 	link, backlog := &c.set.Link, int64(0)
 	for _, st := range c.seats {
 		backlog += st.line.backlog
 	}
 	pressed := backlog > 0 && float64(backlog+c.open) > rate*c.epoch().Seconds()/2
-	if steady && pressed || link.Capacity > 0 && rate > link.Capacity {
+	if steady && pressed || link.Capacity > 0 && rate > link.Capacity && len(c.seats) > 0 {
 		link.Capacity = rate
 	}
 	c.tuner.follow(c.set, s.k)
