@@ -1,9 +1,6 @@
 package pool
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 const (
 	// strangeHandshakes in a row are more than a few mirrors having a bad day.
@@ -14,7 +11,6 @@ const (
 
 // Compare takes a handshake on an idle link, beside the one that is remembered of its destination.
 func (s *Set) Compare(remembered, measured time.Duration) {
-	s.Link.Nearest = min(cmp.Or(s.Link.Nearest, measured), measured)
 	switch {
 	case remembered == 0 || s.strange >= strangeHandshakes:
 	case measured > 2*remembered+20*time.Millisecond:

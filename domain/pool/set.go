@@ -70,6 +70,9 @@ type Link struct {
 	Heard    time.Time     // when any mirror last sent anything
 }
 
+// Reached notes the round trip of a line that is in use, which another set may have connected.
+func (l *Link) Reached(rtt time.Duration) { l.Nearest = min(cmp.Or(l.Nearest, rtt), rtt) }
+
 // NewSet makes a set on the board.
 func (b *Board) NewSet(name string, members ...Member) *Set {
 	s := &Set{Name: name, board: b, reserve: map[string]MirrorScore{}}

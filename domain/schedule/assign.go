@@ -99,9 +99,9 @@ func (s *Scheduler) take(c *crew, o *offer, offers []offer) bool {
 }
 
 // linkHasRoomFor keeps prefetch from delaying a client: it waits while any of a client's bytes are open,
-// and fills only half a window while a client has bytes on the way.
+// and asks for little more than one round trip's worth, which is what a client that comes will wait behind.
 func (s *Scheduler) linkHasRoomFor(c *crew, o *offer) bool {
-	return len(c.queues) == 1 && (len(c.clients) == 1 || 2*o.line.backlog < o.line.window(s.k))
+	return len(c.queues) == 1 && 3*o.line.backlog < o.line.window(s.k)
 }
 
 func (s *Scheduler) takeFrom(c *crew, q *queue, o *offer, lead int64) bool {
