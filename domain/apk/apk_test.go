@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"aptriever/domain/apk"
@@ -52,6 +53,16 @@ func TestNoChangedByteOfControlOrDataMatches(t *testing.T) {
 		if file[len(signature)+i] ^= 1; matches(file, 100) {
 			t.Errorf("byte %d is not covered", i)
 		}
+	}
+}
+
+func TestAnEntryIsRefusedByTheSizeThatItDeclares(t *testing.T) {
+	var file bytes.Buffer
+	packed := gzip.NewWriter(&file)
+	_ = tar.NewWriter(packed).WriteHeader(&tar.Header{Name: ".SIGN.RSA.key", Size: 1 << 40})
+	_ = packed.Close()
+	if _, _, err := apk.Split(file.Bytes()); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

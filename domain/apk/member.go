@@ -20,7 +20,10 @@ const (
 	mostSignatures  = 8
 )
 
-var errMixed = errors.New("its signatures are mixed with other files")
+var (
+	errMixed    = errors.New("its signatures are mixed with other files")
+	errTooLarge = fmt.Errorf("a part of it is larger than the limit of %d MiB", largestPart>>20)
+)
 
 // A Signature is one signer's, over all that follows the signatures.
 type Signature struct {
@@ -67,10 +70,14 @@ func openMember(from *bytes.Reader) (*tar.Reader, *io.LimitedReader, error) {
 func readMember(file []byte, visit func(name string, content []byte) error) (rest []byte, err error) {
 	from := bytes.NewReader(file)
 	entries, member, err := openMember(from)
-	for err == nil {
+	for left := int64(largestPart); err == nil; {
 		var entry *tar.Header
 		var content []byte
 		if entry, err = entries.Next(); err == nil {
+			// A sparse entry's holes are not read from the member, so its limit does not see them.
+			if left -= entry.Size; left < 0 {
+				return nil, errTooLarge
+			}
 			content, err = io.ReadAll(entries)
 		}
 		if err == nil {
@@ -81,7 +88,7 @@ func readMember(file []byte, visit func(name string, content []byte) error) (res
 		_, err = io.Copy(io.Discard, member)
 	}
 	if member != nil && member.N == 0 {
-		err = fmt.Errorf("a part of it is larger than the limit of %d MiB", largestPart>>20)
+		err = errTooLarge
 	}
 	return file[len(file)-from.Len():], err
 }
