@@ -122,7 +122,7 @@ func (a *Archive) publish(changed ...*release.History) {
 	}
 }
 
-func (a *Archive) key(d digest.Digest) ports.Key { return ports.Key{Space: a.source.Space, Digest: d} }
+func (a *Archive) key(d digest.Digest) ports.Key { return a.source.KeyOf(d) }
 
 func (a *Archive) slow() (slow bool) {
 	a.Engine.Do(func(time.Time) { slow = a.set().Slow() })

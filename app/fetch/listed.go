@@ -45,7 +45,7 @@ type Listed struct {
 }
 
 // Key is where the store keeps the file.
-func (l Listed) Key() ports.Key { return ports.Key{Space: l.Space, Digest: l.Digest} }
+func (l Listed) Key() ports.Key { return l.KeyOf(l.Digest) }
 
 // Meta describes the file by its digest, so that every daemon and every mirror's copy agree.
 func (l Listed) Meta() Meta {

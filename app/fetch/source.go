@@ -4,9 +4,12 @@ import (
 	"maps"
 	"net/http"
 
+	"aptriever/app/records"
+	"aptriever/domain/digest"
 	"aptriever/domain/event"
 	"aptriever/domain/pool"
 	"aptriever/domain/route"
+	"aptriever/ports"
 )
 
 // A Source is a mirror set, and the terms on which files come from it.
@@ -20,6 +23,15 @@ type Source struct {
 	Logins map[*pool.Mirror]string
 	// Discreet is set if a client chose it, so that its paths may hold secrets.
 	Discreet bool
+}
+
+// KeyOf says where the store keeps a file of s. An Alpine package's digest leaves out its
+// signature, so the copy from an origin that a client chose is kept apart from everybody else's.
+func (s *Source) KeyOf(d digest.Digest) ports.Key {
+	if s.Discreet && s.Space == "" && d.Algorithm() == digest.APK {
+		return ports.Key{Space: records.Name(s.ID), Digest: d}
+	}
+	return ports.Key{Space: s.Space, Digest: d}
 }
 
 // header gives a request's headers, with the mirror's login.
