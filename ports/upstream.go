@@ -18,6 +18,7 @@ import (
 var (
 	ErrForbidden   = errors.New("the address policy forbids it")
 	ErrUnreachable = errors.New("unreachable") // no route, or the kernel gave up: the link may be at fault
+	ErrLeadsOut    = errors.New("it leads out of the base URL")
 )
 
 // Upstream talks to mirrors. It has no timeouts of its own: the domain decides when to give up, and cancels.
@@ -43,7 +44,7 @@ type Line struct {
 	Reach  address.Reach
 }
 
-// A Fetch is one GET.
+// A Fetch is one request.
 type Fetch struct {
 	Line  Line
 	Path  string      // escaped, perhaps with a query; follows the line's Base and a slash
@@ -51,6 +52,9 @@ type Fetch struct {
 	Extra http.Header // validators, cache control, and Authorization, which no redirect takes to another origin
 	Brief bool        // a probe: its connection is not kept for long
 	Alone bool        // the answer cannot be checked, so nothing else may be in the pipeline with it
+	Head  bool        // the answer is to have no body
+	// Confined refuses a redirect to anywhere but under the line's Base, before it is followed.
+	Confined bool
 }
 
 // An Exchange is a Fetch under way.
@@ -64,10 +68,11 @@ type Exchange interface {
 type Response struct {
 	Status   int
 	Header   http.Header
-	Length   int64 // of Body; -1: unknown
-	Offset   int64 // where in the file Body starts
-	Total    int64 // the file's size; -1: unknown
-	Closing  bool  // the server does not keep connections: it has closed one after its first answer
-	Unframed bool  // Body ends only by the connection's closing, so a cut looks like its end
+	Length   int64  // of Body; -1: unknown
+	Offset   int64  // where in the file Body starts
+	Total    int64  // the file's size; -1: unknown
+	Moved    string // the path of the last redirect, escaped; "": there was none
+	Closing  bool   // the server does not keep connections: it has closed one after its first answer
+	Unframed bool   // Body ends only by the connection's closing, so a cut looks like its end
 	Body     io.ReadCloser
 }

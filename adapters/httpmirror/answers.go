@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -54,7 +55,7 @@ func (c *conn) readAnswer() error {
 	if _, err := c.in.Peek(1); err != nil {
 		return fmt.Errorf("%w: %w", errNoAnswer, classify(err))
 	}
-	head, err := c.in.readHead()
+	head, err := c.in.readHead(c.nextMethod())
 	if err != nil {
 		return err
 	}
@@ -71,6 +72,16 @@ func (c *conn) readAnswer() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.next()
+}
+
+// nextMethod gives that of the request whose answer comes next.
+func (c *conn) nextMethod() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if x := c.first(); x != nil {
+		return x.method()
+	}
+	return http.MethodGet
 }
 
 // owner gives the exchange that head answers, and notes what head says about the connection.
@@ -93,7 +104,7 @@ func (c *conn) owner(head *http.Response) (*exchange, error) {
 
 // redirect follows at once, without an Await, so that the target's pipeline fills.
 func (c *conn) redirect(x *exchange, head *http.Response) error {
-	drained := c.drain(head.Body, head.ContentLength)
+	drained := c.drain(head.Body, bodyLength(head))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.ending = c.ending || drained != nil
@@ -106,11 +117,11 @@ func (c *conn) redirect(x *exchange, head *http.Response) error {
 
 // deliver hands an answer to its exchange, and returns when the socket is at the next one.
 func (c *conn) deliver(x *exchange, head *http.Response) error {
-	b := &body{conn: c, release: x.release, source: head.Body, left: head.ContentLength}
+	b := &body{conn: c, release: x.release, source: head.Body, left: bodyLength(head)}
 	if !c.offer(x, head, b) {
-		return c.drain(head.Body, head.ContentLength)
+		return c.drain(head.Body, bodyLength(head))
 	}
-	if head.ContentLength == 0 {
+	if bodyLength(head) == 0 {
 		return nil
 	}
 	err := c.lend(b)
@@ -130,10 +141,12 @@ func (c *conn) offer(x *exchange, head *http.Response, b *body) bool {
 	if x.over {
 		return false
 	}
-	if head.ContentLength == 0 {
+	if bodyLength(head) == 0 {
 		b.ended = io.EOF
 	}
-	response.Closing = c.line.closing
+	if response.Closing = c.line.closing; x.redirects > 0 {
+		response.Moved, _, _ = strings.Cut(x.target, "?")
+	}
 	x.body = b
 	x.result <- result{response: response}
 	c.line.reportObstruction()

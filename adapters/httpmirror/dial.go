@@ -40,7 +40,7 @@ type dialer struct {
 	network    ports.Network
 	dialTCP    func(ctx context.Context, from, to netip.AddrPort) (net.Conn, error)
 	tls        *tls.Config
-	limiter    *rate.Limiter // nil: no cap
+	limiters   []*rate.Limiter
 	matchProxy func(*url.URL) (*url.URL, error)
 	ownProxies sync.Map // the origins of proxies whose name turned out to be this process's
 }
@@ -53,7 +53,7 @@ func newDialer(options Options, resolver ports.Resolver, network ports.Network) 
 		network:    network,
 		dialTCP:    dialTCP,
 		tls:        &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(tlsSessions), NextProtos: []string{"http/1.1"}},
-		limiter:    newLimiter(options.MaxRate),
+		limiters:   limitersFor(options.MaxRate),
 		matchProxy: proxy.ProxyFunc(),
 	}
 }
@@ -142,7 +142,7 @@ func (d *dialer) try(ctx context.Context, r route, addr netip.Addr) attempt {
 	if err != nil {
 		return attempt{err: classify(err)}
 	}
-	c = throttle(c, d.limiter)
+	c = throttle(c, d.limiters)
 	return attempt{socket: &socket{Conn: c, transport: c, addr: addr, roundTrip: time.Since(began)}}
 }
 

@@ -83,7 +83,7 @@ func askConnect(s *socket, hostPort string, header http.Header) error {
 	if _, err := request.WriteTo(s); err != nil {
 		return classify(err)
 	}
-	head, err := newReader(byteByByte{s}).readHead()
+	head, err := newReader(byteByByte{s}).readHead(http.MethodConnect)
 	if err == nil && head.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("CONNECT %s was answered with %d", hostPort, head.StatusCode)
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
 	"strings"
 
 	"aptriever/ports"
@@ -66,9 +67,16 @@ func (r *request) resolve(location string) (*url.URL, error) {
 		return nil, errBadLocation
 	case r.secure && next.Scheme != "https":
 		return nil, errDowngrade
+	case r.within != "" && !r.confines(next):
+		return nil, fmt.Errorf("redirect to %s: %w", (&url.URL{Scheme: next.Scheme, Host: next.Host, Path: next.Path}), ports.ErrLeadsOut)
 	default:
 		return next, nil
 	}
+}
+
+func (r *request) confines(next *url.URL) bool {
+	to := originOf(next)
+	return (to == r.origin || r.upgradesTo(to)) && strings.HasPrefix(path.Clean(next.Path)+"/", r.within)
 }
 
 // explain tells a refused redirect from a refused origin, as no setting lets a public host lead to a private one.

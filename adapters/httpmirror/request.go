@@ -23,20 +23,35 @@ type request struct {
 	extra     http.Header
 	alone     bool
 	brief     bool
-	dialOnly  bool // it is answered by the connection's being there
+	head      bool
+	within    string // the path that redirects must stay under, with its last slash; "": any place will do
+	dialOnly  bool   // it is answered by the connection's being there
 	redirects int
 }
 
 func requestOf(f ports.Fetch) request {
-	return request{
+	base := strings.TrimSuffix(f.Line.Base.EscapedPath(), "/") + "/"
+	r := request{
 		route:  routeOf(f.Line),
 		reach:  f.Line.Reach,
-		target: strings.TrimSuffix(f.Line.Base.EscapedPath(), "/") + "/" + f.Path,
+		target: base + f.Path,
 		part:   f.Range,
 		extra:  f.Extra,
 		alone:  f.Alone,
 		brief:  f.Brief,
+		head:   f.Head,
 	}
+	if f.Confined {
+		r.within = strings.TrimSuffix(f.Line.Base.Path, "/") + "/"
+	}
+	return r
+}
+
+func (r *request) method() string {
+	if r.head {
+		return http.MethodHead
+	}
+	return http.MethodGet
 }
 
 func (r *request) validate() error {
@@ -53,9 +68,9 @@ func (r *request) validate() error {
 type envelope struct{ before, after string }
 
 func (o Options) envelope(to origin, s *socket) envelope {
-	start, header := "GET ", http.Header{}
+	start, header := " ", http.Header{}
 	if s.proxy != nil && !to.secure {
-		start, header = "GET http://"+to.authority(), proxyHeader(s.proxy)
+		start, header = " http://"+to.authority(), proxyHeader(s.proxy)
 		if o.Via != "" {
 			header.Set("Via", "1.1 "+o.Via)
 		}
@@ -67,6 +82,7 @@ func (o Options) envelope(to origin, s *socket) envelope {
 }
 
 func (e envelope) write(out *bytes.Buffer, r *request) {
+	out.WriteString(r.method())
 	out.WriteString(e.before)
 	out.WriteString(r.target)
 	out.WriteString(e.after)

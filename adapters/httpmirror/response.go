@@ -39,11 +39,11 @@ func newReader(source io.Reader) *reader {
 }
 
 // readHead skips interim answers, which count towards the limit.
-func (r *reader) readHead() (*http.Response, error) {
+func (r *reader) readHead(method string) (*http.Response, error) {
 	r.meter.left = headLimit - int64(r.Buffered())
 	defer func() { r.meter.left = math.MaxInt64 }()
 	for {
-		head, err := http.ReadResponse(r.Reader, nil)
+		head, err := http.ReadResponse(r.Reader, &http.Request{Method: method})
 		switch {
 		case err != nil:
 			return nil, cmp.Or(classify(r.meter.err), errMalformed)
@@ -74,10 +74,10 @@ func (m *meter) Read(p []byte) (int, error) {
 }
 
 func responseOf(head *http.Response, b *body) (*ports.Response, error) {
-	r := &ports.Response{Status: head.StatusCode, Header: head.Header, Length: head.ContentLength, Total: -1, Body: b}
+	r := &ports.Response{Status: head.StatusCode, Header: head.Header, Length: bodyLength(head), Total: -1, Body: b}
 	switch head.StatusCode {
 	case http.StatusOK:
-		r.Total = r.Length
+		r.Total = head.ContentLength
 	case http.StatusPartialContent:
 		if err := placePart(r); err != nil {
 			return nil, err
@@ -86,6 +86,14 @@ func responseOf(head *http.Response, b *body) (*ports.Response, error) {
 	}
 	r.Unframed = r.Length < 0 && len(head.TransferEncoding) == 0
 	return r, nil
+}
+
+// bodyLength is the Content-Length, but for an answer to HEAD, where that describes a body that is not sent.
+func bodyLength(head *http.Response) int64 {
+	if head.Request.Method == http.MethodHead {
+		return 0
+	}
+	return head.ContentLength
 }
 
 // placePart reads "Content-Range: bytes first-last/total". A multipart answer has none.

@@ -15,12 +15,12 @@ const (
 	piecesPerBurst  = 4 // makes up for timers that wake late
 )
 
-func newLimiter(maxRate int64) *rate.Limiter {
+func limitersFor(maxRate int64) []*rate.Limiter {
 	if maxRate <= 0 {
 		return nil
 	}
 	piece := max(smallestPiece, maxRate/piecesPerSecond)
-	return rate.NewLimiter(rate.Limit(maxRate), int(piece*piecesPerBurst))
+	return []*rate.Limiter{rate.NewLimiter(rate.Limit(maxRate), int(piece*piecesPerBurst))}
 }
 
 // A throttled connection pays for each read after it, so that a silent one holds up no other.
@@ -31,13 +31,13 @@ type throttled struct {
 	cancel  context.CancelFunc
 }
 
-func throttle(c net.Conn, limiter *rate.Limiter) net.Conn {
-	if limiter == nil {
-		return c
+func throttle(c net.Conn, limiters []*rate.Limiter) net.Conn {
+	for _, limiter := range limiters {
+		t := &throttled{Conn: c, limiter: limiter}
+		t.open, t.cancel = context.WithCancel(context.Background())
+		c = t
 	}
-	t := &throttled{Conn: c, limiter: limiter}
-	t.open, t.cancel = context.WithCancel(context.Background())
-	return t
+	return c
 }
 
 func (t *throttled) Read(p []byte) (int, error) {

@@ -56,6 +56,13 @@ func New(options Options, resolver ports.Resolver, network ports.Network) *Upstr
 	}
 }
 
+// Apart gives an Upstream with connections of its own, under u's cap and a further one, unless that is 0.
+func (u *Upstream) Apart(maxRate int64) *Upstream {
+	apart := New(u.options, u.dialer.resolver, u.dialer.network)
+	apart.dialer.limiters = slices.Concat(u.dialer.limiters, limitersFor(maxRate))
+	return apart
+}
+
 // Dial implements ports.Upstream.
 func (u *Upstream) Dial(ctx context.Context, line ports.Line) (time.Duration, error) {
 	x := u.start(ctx, request{route: routeOf(line), reach: line.Reach, dialOnly: true})

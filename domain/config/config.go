@@ -7,7 +7,9 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 
+	"aptriever/domain/replica"
 	"aptriever/domain/space"
 )
 
@@ -25,6 +27,10 @@ type Config struct {
 	Space space.Policy
 
 	Archives []Archive // sorted by name; none: the pools are used
+	Replicas []Replica // sorted by name
+
+	SharedStore    *url.URL       // s3://bucket/prefix, with its options as a query; nil: none
+	TrustedProxies []netip.Prefix // balancers, whose word on a client's address counts
 
 	Redirects bool // answer apt's cold packages with a redirect, to learn its whole list
 	Prefetch  bool
@@ -59,6 +65,16 @@ type Archive struct {
 	Mirrors []*url.URL // http or https, with no user, query or trailing slash; the first is the seed
 	Keyring string     // a file; "": signatures are left to the client
 	Logins  []Login
+}
+
+// A Replica is a tree on disk that follows an upstream. A feed's Mirrors are the folders that hold its manifest.
+type Replica struct {
+	Archive
+	replica.Terms
+	Dir          string
+	PollInterval time.Duration // 0: the daemon only serves it
+	MaxRate      int64         // bytes a second; 0: no cap of its own
+	MaxRequests  float64       // a second; 0: no cap
 }
 
 // A Login is the password for the URLs under one prefix.

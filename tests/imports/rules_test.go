@@ -26,12 +26,15 @@ var mayImport = map[string][]string{
 var pure = []string{
 	"archive/tar", "bufio", "bytes", "cmp", "compress/...", "container/...", "crypto/md5", "crypto/sha1", "crypto/sha256",
 	"crypto/sha512", "crypto/subtle", "encoding/...", "errors", "fmt", "hash", "hash/crc32", "hash/crc64",
-	"hash/fnv", "io", "iter", "maps", "math/...", "net/netip", "net/url", "path", "reflect", "regexp/...",
+	"hash/fnv", "html", "io", "iter", "maps", "math/...", "net/netip", "net/url", "path", "reflect", "regexp/...",
 	"slices", "sort", "strconv", "strings", "text/tabwriter", "time", "unicode/...",
 
 	"github.com/agnivade/levenshtein",
+	"github.com/bmatcuk/doublestar/v4",
 	"github.com/mikelolasagasti/xz",
 	"github.com/ulikunitz/xz/...",
+	"golang.org/x/net/html/...",
+	"golang.org/x/text/...",
 	"pault.ag/go/debian/dependency",
 	"pault.ag/go/debian/version",
 }
