@@ -13,6 +13,7 @@ import (
 const (
 	archivesTable  = "archives"
 	additionsTable = "additional_mirrors"
+	portsPool      = "ubuntu-ports" // the one that takes no additions
 )
 
 var (
@@ -57,12 +58,12 @@ func (l *loader) archives(v value) (archives []config.Archive, err error) {
 }
 
 func (l *loader) archive(v value) (a config.Archive, err error) {
-	fields, err := archiveFields(v)
+	fields, err := namedTable(v, "archive", archiveKeys)
 	if err != nil {
 		return a, err
 	}
 	a.Name = v.key
-	if a.Mirrors, a.Logins, err = mirrors(fields["mirrors"]); err != nil {
+	if a.Mirrors, a.Logins, err = mirrors(fields["mirrors"], mirror); err != nil {
 		return a, err
 	}
 	if keyring, ok := fields["keyring"]; ok {
@@ -71,25 +72,24 @@ func (l *loader) archive(v value) (a config.Archive, err error) {
 		}
 	}
 	if authFile, ok := fields["auth_file"]; ok {
-		logins, err := l.logins(authFile, a.Mirrors)
-		a.Logins = append(a.Logins, logins...)
-		return a, err
+		err = l.addLogins(&a, authFile)
 	}
-	return a, nil
+	return a, err
 }
 
-func archiveFields(v value) (map[string]value, error) {
-	if _, isTable := v.data.(map[string]any); !isTable && slices.Contains(archiveKeys, v.key) {
-		return nil, v.errorf("needs an archive's name above it, as in [archives.debian]")
+// namedTable gives the fields of an archive or a replica, which is served under its name.
+func namedTable(v value, noun string, keys []string) (map[string]value, error) {
+	if _, isTable := v.data.(map[string]any); !isTable && slices.Contains(keys, v.key) {
+		return nil, v.errorf("needs the %s's name above it, as in [%s.NAME]", noun, v.parent)
 	}
 	if !archiveName.MatchString(v.key) {
-		return nil, v.fail("the archive name " + quote(v.key) +
+		return nil, v.fail("the " + noun + " name " + quote(v.key) +
 			` may have only letters, digits, ".", "_" and "-", and may not start with "." or "-"`)
 	}
 	if slices.Contains(pageNames, v.key) {
-		return nil, v.errorf("/%s is one of aptriever's own pages; give the archive another name", v.key)
+		return nil, v.errorf("/%s is one of aptriever's own pages; give the %s another name", v.key, noun)
 	}
-	fields, err := v.fields(archiveKeys)
+	fields, err := v.fields(keys)
 	if list, ok := fields["mirrors"]; err == nil && (!ok || len(list.items()) == 0) {
 		return nil, v.errorf(`has no mirrors; add a line like mirrors = ["http://ftp.debian.org/debian"]`)
 	}
@@ -127,7 +127,7 @@ func additions(v value) (map[string][]*url.URL, error) {
 }
 
 func publicMirrors(v value) ([]*url.URL, error) {
-	urls, logins, err := mirrors(v)
+	urls, logins, err := mirrors(v, mirror)
 	if len(logins) > 0 {
 		return nil, v.errorf("a mirror that needs a password cannot join a pool; put it under [archives.NAME]")
 	}
@@ -140,9 +140,9 @@ func publicMirrors(v value) ([]*url.URL, error) {
 }
 
 // mirrors moves the passwords out of a list's URLs, so that none shows wherever a mirror is named.
-func mirrors(v value) (urls []*url.URL, logins []config.Login, err error) {
+func mirrors(v value, parse func(value) (*url.URL, error)) (urls []*url.URL, logins []config.Login, err error) {
 	for _, item := range v.items() {
-		u, err := mirror(item)
+		u, err := parse(item)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -159,8 +159,9 @@ func mirrors(v value) (urls []*url.URL, logins []config.Login, err error) {
 }
 
 // mirror gives one spelling for each mirror.
-func mirror(v value) (*url.URL, error) {
-	s := spelling(v)
+func mirror(v value) (*url.URL, error) { return mirrorAt(v, spelling(v)) }
+
+func mirrorAt(v value, s string) (*url.URL, error) {
 	u, ok := parseURL(s)
 	switch {
 	case anyScheme.MatchString(s) && !httpScheme.MatchString(s):
@@ -175,7 +176,12 @@ func mirror(v value) (*url.URL, error) {
 		return nil, v.errorf("%s %s", u.Hostname(), neverDialled)
 	}
 	u.Host = strings.TrimSuffix(u.Host, defaultPorts[u.Scheme])
-	u = u.JoinPath() // cleans the path
+	return tidy(u), nil
+}
+
+// tidy joins more parts to a URL's path, cleans it, and leaves no slash at its end.
+func tidy(u *url.URL, more ...string) *url.URL {
+	u = u.JoinPath(more...)
 	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")
-	return u, nil
+	return u
 }

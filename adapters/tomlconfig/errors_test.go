@@ -61,7 +61,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		{"\ntls_cert = 'good.gpg'", 2, "needs tls_key"},
 		{"tls_key = '.'", 1, "cannot read"},
 		{"\n[archives.a]", 2, "has no mirrors"},
-		{"[archives]\nmirrors = []", 2, "needs an archive's name"},
+		{"[archives]\nmirrors = []", 2, "needs the archive's name"},
 		{"[[archives]]\nname = 'a'", 1, "must be a table"},
 		{"\n[archives.-a]", 2, "archive name"},
 		{"[archives.'a/b']", 1, "archive name"},

@@ -3,6 +3,7 @@ package tomlconfig
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
@@ -33,16 +35,20 @@ func readFile(path string) (value, error) {
 	return value{data: table, source: path, dir: filepath.Dir(path), place: placesIn(text)}, nil
 }
 
-// readText reads UTF-8, or whatever a byte order mark announces.
 func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
-	if len(text) > maxFileSize {
-		return nil, errors.New("it is far too large")
+	return ReadText(file, maxFileSize)
+}
+
+// ReadText reads UTF-8, or whatever a byte order mark announces, up to a limit in bytes.
+func ReadText(r io.Reader, limit int64) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
+	if int64(len(text)) > limit {
+		return nil, fmt.Errorf("it is larger than the limit of %s", humanize.IBytes(uint64(limit)))
 	}
 	return text, err
 }

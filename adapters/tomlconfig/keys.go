@@ -1,5 +1,7 @@
 package tomlconfig
 
+import "aptriever/domain/config"
+
 // A Key is a top-level key that a flag or an environment variable can set.
 // There, the items of a list are separated by commas or spaces.
 type Key struct {
@@ -36,7 +38,7 @@ func (l *loader) settings() []setting {
 	return []setting{
 		{"listen", "127.0.0.1:3143", into(&c.Listen, listeners),
 			"Addresses to listen on; a bare port is on loopback, :PORT is on every interface"},
-		{"mode", "", into(&c.Mode, mode),
+		{"mode", "", into(&c.Mode, oneOf(config.Laptop, config.LAN)),
 			"laptop serves this machine and its containers, lan the network (default: laptop on loopback, else lan)"},
 		{"tls_cert", "", into(&c.TLSCert, l.readableFile),
 			"Certificate file, to speak https to clients"},
@@ -50,6 +52,8 @@ func (l *loader) settings() []setting {
 			"Size of the cache, in percent of its file system (default: 5 in laptop mode, else 100)"},
 		{"disk_high_water_percent", "80", into(&c.Space.HighWater, percent),
 			"How full the cache's file system may get, whoever fills it"},
+		{"shared_store", "", into(&c.SharedStore, bucket),
+			"Bucket that several daemons share, as s3://BUCKET/PREFIX?endpoint=URL&region=NAME"},
 		{"state_dir", "", into(&c.StateDir, l.folder),
 			"Folder for what is known of mirrors (default: systemd's, else ~/.local/state/aptriever)"},
 		{"events_path", "", into(&c.EventsPath, l.path),
@@ -68,6 +72,8 @@ func (l *loader) settings() []setting {
 			"Address at which mirror operators can reach you, sent in the User-Agent"},
 		{"allow_clients", "", into(&c.AllowClients, clientNetworks),
 			"Networks that are served (default: loopback, private networks and this machine's subnets)"},
+		{"trusted_proxies", "", into(&c.TrustedProxies, listOf(prefix)),
+			"Networks of load balancers, whose word on a client's address counts"},
 		{"allow_origins", "", into(&c.AllowOrigins, listOf(originNetwork)),
 			"Private networks that any client may fetch from"},
 		{"connect_ports", "443,8443", into(&c.ConnectPorts, listOf(tunnelPort)),

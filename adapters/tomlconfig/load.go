@@ -33,7 +33,9 @@ func Load(
 	if err := l.gather(path, overrides); err != nil {
 		return config.Config{}, err
 	}
-	for _, step := range []func() error{l.readSettings, l.fillFolders, l.fillMode, l.fillProxy, l.checkTLS, l.readTables} {
+	for _, step := range []func() error{
+		l.readSettings, l.fillFolders, l.fillMode, l.fillProxy, l.checkTLS, l.readTables, l.readReplicas,
+	} {
 		if err := step(); err != nil {
 			return config.Config{}, err
 		}
@@ -74,7 +76,7 @@ func (l *loader) gatherFile(path string) error {
 	if err != nil {
 		return err
 	}
-	l.given, err = root.fields(append(keyNames(), archivesTable, additionsTable))
+	l.given, err = root.fields(append(keyNames(), archivesTable, additionsTable, replicasTable))
 	return err
 }
 

@@ -13,22 +13,23 @@ func loginIn(u *url.URL) config.Login {
 	return config.Login{Scheme: u.Scheme, Host: u.Host, Path: u.Path, User: u.User.Username(), Password: password}
 }
 
-// logins reads a file in the format of apt_auth.conf(5). No error shows any of its text.
-func (l *loader) logins(v value, mirrors []*url.URL) ([]config.Login, error) {
+// addLogins reads a file in the format of apt_auth.conf(5). No error shows any of its text.
+func (l *loader) addLogins(a *config.Archive, v value) error {
 	path, err := l.path(v)
 	if err != nil || path == "" {
-		return nil, err
+		return err
 	}
 	content, err := readText(path)
 	if err != nil {
-		return nil, v.unreadable(path, err)
+		return v.unreadable(path, err)
 	}
 	logins := parseLogins(words(string(content)))
-	if !slices.ContainsFunc(mirrors, func(u *url.URL) bool { return canLogIn(logins, u) }) {
-		return nil, v.errorf(`%s has no entry for any of the mirrors, like "machine %s://%s login NAME password SECRET"`,
-			quote(path), mirrors[0].Scheme, mirrors[0].Host)
+	if !slices.ContainsFunc(a.Mirrors, func(u *url.URL) bool { return canLogIn(logins, u) }) {
+		return v.errorf(`%s has no entry for any of the mirrors, like "machine %s://%s login NAME password SECRET"`,
+			quote(path), a.Mirrors[0].Scheme, a.Mirrors[0].Host)
 	}
-	return logins, nil
+	a.Logins = append(a.Logins, logins...)
+	return nil
 }
 
 // canLogIn judges only the first login that matches, as no other is ever sent.

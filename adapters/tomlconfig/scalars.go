@@ -1,6 +1,7 @@
 package tomlconfig
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -48,6 +49,37 @@ func boolean(v value) (bool, error) {
 	return false, v.wrongType("true or false")
 }
 
+func count(v value) (int, error) {
+	n, err := strconv.Atoi(spelling(v))
+	if err != nil || n < 0 {
+		return 0, v.wrongType("a whole number, 0 or more")
+	}
+	return n, nil
+}
+
+func perSecond(v value) (float64, error) {
+	n, err := strconv.ParseFloat(strings.TrimSuffix(spelling(v), "/s"), 64)
+	if err != nil || !(n >= 0 && n <= math.MaxInt32) {
+		return 0, v.wrongType("a number a second, like 10 or 0.5")
+	}
+	return n, nil
+}
+
+// oneOf takes any of the choices, in any case.
+func oneOf[T ~string](choices ...T) func(value) (T, error) {
+	return func(v value) (T, error) {
+		var quoted []string
+		for _, choice := range choices {
+			if strings.EqualFold(spelling(v), string(choice)) {
+				return choice, nil
+			}
+			quoted = append(quoted, strconv.Quote(string(choice)))
+		}
+		last := len(quoted) - 1
+		return "", v.wrongType(strings.Join(quoted[:last], ", ") + " or " + quoted[last])
+	}
+}
+
 func headerText(v value) (string, error) {
 	s, err := text(v)
 	if strings.ContainsFunc(s, unicode.IsControl) {
@@ -58,6 +90,11 @@ func headerText(v value) (string, error) {
 
 // rateSpelling matches a number with its multiple, and then its unit.
 var rateSpelling = regexp.MustCompile(`^([0-9.]+ *(?i:[kmgt]i?)?)((?i:bits?|bps|b)?)(?i:/s)?$`)
+
+// Rate reads a flag as max_rate is read, or gives an *Error. An empty text is no cap.
+func Rate(flag, text string) (int64, error) {
+	return rate(textValue(flag, "max_rate", cmp.Or(text, "0")))
+}
 
 // rate gives bytes a second.
 func rate(v value) (int64, error) {

@@ -17,14 +17,6 @@ import (
 // laptopPercent is a share of the disk that nobody misses.
 const laptopPercent = 5
 
-func mode(v value) (config.Mode, error) {
-	switch m := config.Mode(strings.ToLower(spelling(v))); m {
-	case config.Laptop, config.LAN:
-		return m, nil
-	}
-	return "", v.wrongType(`"laptop" or "lan"`)
-}
-
 func size(v value) (int64, error) {
 	n, err := humanize.ParseBytes(spelling(v))
 	switch {

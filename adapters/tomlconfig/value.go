@@ -15,7 +15,7 @@ import (
 
 // A value is something that the operator wrote, and where.
 type value struct {
-	data   any    // as TOML decodes it, or untyped
+	data   any    // as TOML decodes it, untyped or repeated
 	key    string // its own name
 	parent string // the dotted name of the table that holds it
 	source string
@@ -25,6 +25,9 @@ type value struct {
 
 // untyped is the text of a flag or a variable, which can stand for any type.
 type untyped string
+
+// repeated is the texts of a flag that may be given many times.
+type repeated []string
 
 func textValue(source, key, text string) value {
 	return value{data: untyped(text), key: key, source: source, place: &place{}}
@@ -36,9 +39,17 @@ func (v value) fail(reason string) error {
 	return &Error{Source: v.source, Line: v.place.line, Reason: reason}
 }
 
+func (v value) inFile() bool {
+	switch v.data.(type) {
+	case untyped, repeated:
+		return false
+	}
+	return true
+}
+
 // errorf names the key, unless the flag or variable does.
 func (v value) errorf(format string, args ...any) error {
-	if _, ok := v.data.(untyped); ok {
+	if !v.inFile() {
 		return v.fail(fmt.Sprintf(format, args...))
 	}
 	return v.fail(v.name() + ": " + fmt.Sprintf(format, args...))
@@ -123,8 +134,12 @@ func nearest(typed string, known []string) string {
 func (v value) items() (items []value) {
 	switch data := v.data.(type) {
 	case untyped:
-		for _, word := range strings.FieldsFunc(string(data), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		for _, word := range splitList(string(data)) {
 			items = append(items, textValue(v.source, v.key, word))
+		}
+	case repeated:
+		for _, text := range data {
+			items = append(items, textValue(v.source, v.key, text))
 		}
 	case []any:
 		for i := range data {
@@ -136,6 +151,10 @@ func (v value) items() (items []value) {
 		items = append(items, v)
 	}
 	return items
+}
+
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
 func listOf[T any](parse func(value) (T, error)) func(value) ([]T, error) {

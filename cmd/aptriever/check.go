@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
 	"aptriever/adapters/tomlconfig"
+	"aptriever/domain/config"
 )
 
 type checkCommand struct {
@@ -23,11 +25,25 @@ func (c *checkCommand) Run() error {
 	if err := tomlconfig.CheckVariables(os.Environ()); err != nil {
 		return err
 	}
-	if _, err := c.load(nil); err != nil || c.Quiet {
+	cfg, err := c.load(nil)
+	if err != nil || c.Quiet {
 		return err
 	}
-	_, err := fmt.Fprintln(os.Stdout, verdictOn(c.file()))
+	lines := []string{verdictOn(c.file())}
+	for _, r := range cfg.Replicas {
+		lines = append(lines, describeReplica(&r))
+	}
+	_, err = fmt.Fprintln(os.Stdout, strings.Join(lines, "\n"))
 	return err
+}
+
+// describeReplica shows what the defaults came to.
+func describeReplica(r *config.Replica) string {
+	upkeep := "only served, as it has no poll_interval"
+	if r.PollInterval > 0 {
+		upkeep = fmt.Sprint("polled every ", r.PollInterval)
+	}
+	return fmt.Sprintf("replica %s (%s) in %s: %s", r.Name, r.Kind, r.Dir, upkeep)
 }
 
 func verdictOn(file string) string {

@@ -12,6 +12,7 @@ import (
 	"aptriever/adapters/owner"
 	"aptriever/adapters/tomlconfig"
 	"aptriever/domain/config"
+	"aptriever/domain/replica"
 )
 
 // systemConfig is read if it exists and no other file is named, so that all commands find the service's folders.
@@ -30,10 +31,12 @@ func (f configFlag) file() string {
 }
 
 func (f configFlag) load(overrides map[string]string) (config.Config, error) {
-	return tomlconfig.Load(f.file(), overrides, os.Getenv, func(path string) error {
-		_, err := loadKeyring(path)
-		return err
-	})
+	return tomlconfig.Load(f.file(), overrides, os.Getenv, checkKeyring)
+}
+
+func checkKeyring(path string) error {
+	_, err := loadKeyring(path)
+	return err
 }
 
 // loadAsOwner is for a command that writes in the folders, which may be a service's.
@@ -45,17 +48,16 @@ func (f configFlag) loadAsOwner() (config.Config, error) {
 	return cfg, owner.Become(cfg.CacheDir, cfg.StateDir)
 }
 
-// A setting is the flag for one top-level key. It keeps its text for the configuration to judge.
-type setting struct {
-	text string
-	set  bool
-}
+// A setting is the flag for one key. It keeps its texts for the configuration to judge.
+type setting struct{ texts []string }
 
 // Decode implements kong.MapperValue.
 func (s *setting) Decode(ctx *kong.DecodeContext) error {
-	s.set = true
-	return ctx.Scan.PopValueInto("value", &s.text)
+	s.texts = append(s.texts, "")
+	return ctx.Scan.PopValueInto("value", &s.texts[len(s.texts)-1])
 }
+
+func (s *setting) given() []string { return s.texts }
 
 // A toggle is a setting that needs no value to be turned on.
 type toggle struct{ setting }
@@ -65,28 +67,39 @@ func (*toggle) IsBool() bool { return true }
 
 // Decode implements kong.MapperValue.
 func (t *toggle) Decode(ctx *kong.DecodeContext) error {
-	if t.text, t.set = "true", true; ctx.Scan.Peek().Type == kong.FlagValueToken {
+	if ctx.Scan.Peek().Type == kong.FlagValueToken {
 		return t.setting.Decode(ctx)
 	}
+	t.texts = append(t.texts, "true")
 	return nil
 }
 
-func (s *setting) value() (string, bool) { return s.text, s.set }
+// flagField declares a flag of a struct that is made at run time, so that the keys are listed in one place only.
+func flagField(name, placeholder, help, group string, isSwitch bool) reflect.StructField {
+	kind := reflect.TypeFor[setting]()
+	if isSwitch {
+		kind = reflect.TypeFor[toggle]()
+	}
+	tag := fmt.Sprintf("name:%q placeholder:%q help:%q group:%q", name, placeholder, help, group)
+	return reflect.StructField{Name: "Flag_" + strings.ReplaceAll(name, "-", "_"), Type: kind, Tag: reflect.StructTag(tag)}
+}
 
-// settingFlags makes a struct with a flag for each top-level key, so that the keys are listed in one place only.
+// textsOf gives all that was given for one flagField of a struct.
+func textsOf(flags any, field int) []string {
+	flag, _ := reflect.TypeAssert[interface{ given() []string }](reflect.ValueOf(flags).Elem().Field(field).Addr())
+	return flag.given()
+}
+
+// settingFlags makes a struct with a flag for each top-level key.
 func settingFlags() any {
 	var fields []reflect.StructField
-	for i, key := range tomlconfig.Keys() {
-		kind, help := reflect.TypeFor[setting](), key.Help
-		if key.Default == "true" || key.Default == "false" {
-			kind = reflect.TypeFor[toggle]()
-		}
+	for _, key := range tomlconfig.Keys() {
+		help := key.Help
 		if key.Default != "" {
 			help += " (default: " + key.Default + ")"
 		}
-		tag := fmt.Sprintf(`name:%q help:%q placeholder:"VALUE" group:"Settings, also as APTRIEVER_NAME or in the file:"`,
-			strings.ReplaceAll(key.Name, "_", "-"), help)
-		fields = append(fields, reflect.StructField{Name: fmt.Sprint("Key", i), Type: kind, Tag: reflect.StructTag(tag)})
+		fields = append(fields, flagField(strings.ReplaceAll(key.Name, "_", "-"), "VALUE", help,
+			"Settings, also as APTRIEVER_NAME or in the file:", key.Default == "true" || key.Default == "false"))
 	}
 	return reflect.New(reflect.StructOf(fields)).Interface()
 }
@@ -95,10 +108,30 @@ func settingFlags() any {
 func overridesOf(flags any) map[string]string {
 	overrides := map[string]string{}
 	for i, key := range tomlconfig.Keys() {
-		flag, _ := reflect.ValueOf(flags).Elem().Field(i).Addr().Interface().(interface{ value() (string, bool) })
-		if text, set := flag.value(); set {
-			overrides[key.Name] = text
+		if texts := textsOf(flags, i); len(texts) > 0 {
+			overrides[key.Name] = texts[len(texts)-1]
 		}
 	}
 	return overrides
+}
+
+// replicaFlags makes a struct with a flag for each key of a replica.
+func replicaFlags() any {
+	groups := map[replica.Kind]string{
+		"": "For any kind:", replica.Apt: "For an apt archive:", replica.Feed: "For a feed:", replica.Tree: "For a tree:",
+	}
+	var fields []reflect.StructField
+	for _, flag := range tomlconfig.ReplicaFlags() {
+		fields = append(fields, flagField(flag.Name, flag.Placeholder, flag.Help, groups[flag.Kind], flag.Placeholder == ""))
+	}
+	return reflect.New(reflect.StructOf(fields)).Interface()
+}
+
+// replicaOf gives the replica that a command line with replicaFlags describes.
+func replicaOf(flags any, urls []string, dir string) (config.Replica, error) {
+	given := map[string][]string{}
+	for i, flag := range tomlconfig.ReplicaFlags() {
+		given[flag.Name] = textsOf(flags, i)
+	}
+	return tomlconfig.Replica(urls, dir, given, os.Getenv, checkKeyring)
 }
