@@ -5,66 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
 )
 
-const (
-	beginMessage   = "-----BEGIN PGP SIGNED MESSAGE-----"
-	beginSignature = "-----BEGIN PGP SIGNATURE-----"
-)
-
 var (
-	errNotClearsigned = errors.New("the file does not start with a signed message")
-	errStrayDash      = errors.New("a line of the signed message starts with a dash")
-	errOutside        = errors.New("there is text outside the signature")
-	errNoSignature    = errors.New("there is no signature")
-	errUnclosed       = errors.New("an armoured block has no end")
+	errOutside     = errors.New("there is text outside the signature")
+	errNoSignature = errors.New("there is no signature")
+	errUnclosed    = errors.New("an armoured block has no end")
+	errChecksum    = errors.New("it does not end with its checksum")
 )
 
-// trimLine drops what a signature does not cover: the line's ending and the blanks before it.
-func trimLine(line []byte) []byte { return bytes.TrimRight(bytes.TrimRight(line, "\r\n"), " \t") }
-
-// splitClearsigned gives the signed text, and the rest of the file from its first signature on.
-// The library's reader will not do: it passes over text that makes apt refuse the file.
-func splitClearsigned(file []byte) (text, signature []byte, err error) {
-	rest, err := skipHeader(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	text = make([]byte, 0, len(rest))
-	for raw := range bytes.Lines(rest) {
-		line, escaped := bytes.CutPrefix(trimLine(raw), []byte("- "))
-		if !escaped && string(line) == beginSignature {
-			return bytes.TrimSuffix(text, []byte("\n")), rest, nil
-		}
-		if !escaped && bytes.HasPrefix(line, []byte("-")) {
-			return nil, nil, errStrayDash
-		}
-		text = append(append(text, line...), '\n')
-		rest = rest[len(raw):]
-	}
-	return nil, nil, errNoSignature
-}
-
-// skipHeader gives what follows the first empty line of a clearsigned file.
-func skipHeader(file []byte) ([]byte, error) {
-	line, rest, _ := bytes.Cut(file, []byte("\n"))
-	if string(trimLine(line)) != beginMessage {
-		return nil, errNotClearsigned
-	}
-	for len(trimLine(line)) > 0 {
-		line, rest, _ = bytes.Cut(rest, []byte("\n"))
-		if bytes.HasPrefix(line, []byte("-")) {
-			return nil, errStrayDash
-		}
-	}
-	return rest, nil
-}
+// fromChecksum finds a block's checksum line, and all that follows it.
+var fromChecksum = regexp.MustCompile(`(?s)\n[ \t]*=\S{4}\s.*`)
 
 // dearmour decodes and joins all blocks of one kind, and reports whether any line lies outside them.
 func dearmour(data []byte, kind string) (packets []byte, outside bool, err error) {
-	begin, end := []byte("-----BEGIN "+kind+"-----"), []byte("-----END "+kind+"-----")
+	begin, end := []byte("-----BEGIN "+kind+"-----"), []byte("\n-----END "+kind+"-----")
 	for {
 		before, _, found := bytes.Cut(data, begin)
 		outside = outside || len(before) > 0
@@ -75,7 +33,7 @@ func dearmour(data []byte, kind string) (packets []byte, outside bool, err error
 		if !closed || bytes.Contains(block, []byte("\n-")) {
 			return nil, false, errUnclosed
 		}
-		decoded, err := decodeBlock(io.MultiReader(bytes.NewReader(block), bytes.NewReader(end)))
+		decoded, err := decodeBlock(data[len(before) : len(data)-len(after)])
 		if err != nil {
 			return nil, false, fmt.Errorf("an armoured block is damaged: %w", err)
 		}
@@ -87,10 +45,36 @@ func skipLineEnd(data []byte) []byte {
 	return bytes.TrimPrefix(bytes.TrimLeft(data, " \t\r"), []byte("\n"))
 }
 
-func decodeBlock(r io.Reader) ([]byte, error) {
-	block, err := armor.Decode(r)
+func decodeBlock(text []byte) ([]byte, error) {
+	block, err := armor.Decode(bytes.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(block.Body)
+	packets, err := io.ReadAll(block.Body)
+	if err != nil {
+		return nil, err
+	}
+	return packets, checkEnding(text, block.Type, packets)
+}
+
+// checkEnding does what the library leaves out: it stops at a checksum without reading it, where gpgv refuses a wrong one.
+func checkEnding(text []byte, kind string, packets []byte) error {
+	var right bytes.Buffer
+	w, err := armor.Encode(&right, kind, nil)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(packets)
+	if err = errors.Join(err, w.Close()); err != nil {
+		return err
+	}
+	if ending := endingOf(text); ending != "" && ending != endingOf(right.Bytes()) {
+		return errChecksum
+	}
+	return nil
+}
+
+// endingOf gives a block from its checksum on, without blanks, or "" if it has no checksum.
+func endingOf(text []byte) string {
+	return string(bytes.Join(bytes.Fields(fromChecksum.Find(text)), nil))
 }

@@ -19,7 +19,7 @@ import (
 
 const day = 24 * time.Hour
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -39,7 +39,7 @@ func newKey(t *testing.T, config packet.Config) *pgp.Entity {
 	return key
 }
 
-func export(t *testing.T, keys ...*pgp.Entity) []byte {
+func export(t testing.TB, keys ...*pgp.Entity) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	for _, key := range keys {
@@ -48,7 +48,7 @@ func export(t *testing.T, keys ...*pgp.Entity) []byte {
 	return file.Bytes()
 }
 
-func armoured(t *testing.T, kind string, packets ...[]byte) string {
+func armoured(t testing.TB, kind string, packets ...[]byte) string {
 	t.Helper()
 	var file strings.Builder
 	w, err := armor.Encode(&file, kind, nil)
@@ -58,7 +58,7 @@ func armoured(t *testing.T, kind string, packets ...[]byte) string {
 	return file.String() + "\n"
 }
 
-func keyringOf(t *testing.T, keys ...*pgp.Entity) ports.Keyring {
+func keyringOf(t testing.TB, keys ...*pgp.Entity) ports.Keyring {
 	t.Helper()
 	k, err := Parse(export(t, keys...))
 	must(t, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 	pgp "github.com/ProtonMail/go-crypto/openpgp/v2"
 
+	"aptriever/domain/release"
 	"aptriever/ports"
 )
 
@@ -24,7 +25,7 @@ var policy = &packet.Config{InsecureAllowAllKeyFlagsWhenMissing: true}
 
 // Clearsigned checks an InRelease file. The text has plain line feeds, and none after its last line.
 func (k *Keyring) Clearsigned(file []byte) ([]byte, error) {
-	text, signature, err := splitClearsigned(file)
+	text, signature, err := release.SplitClearsigned(file)
 	if err != nil {
 		return nil, bad(err)
 	}
@@ -37,6 +38,9 @@ func (k *Keyring) Clearsigned(file []byte) ([]byte, error) {
 // Detached checks a file against its signatures. If they are merely worthless, being weak or by expired or
 // revoked keys, the verdict is ports.ErrUnknownKey: the keyring may be out of date, and nobody has forged anything.
 func (k *Keyring) Detached(text, signature []byte) error {
+	if len(signature) > 0 && signature[0]&0x80 != 0 { // every binary packet starts so
+		return fmt.Errorf("%w that counts: apt takes no signature without armour", ports.ErrUnknownKey)
+	}
 	signatures, err := readSignatures(signature)
 	if err != nil {
 		return bad(err)
@@ -60,9 +64,6 @@ func (k *Keyring) Detached(text, signature []byte) error {
 func bad(reason error) error { return fmt.Errorf("%w: %w", ports.ErrBadSignature, reason) }
 
 func readSignatures(data []byte) ([]*packet.Signature, error) {
-	if len(data) > 0 && data[0]&0x80 != 0 { // every binary packet starts so
-		return parseSignatures(data)
-	}
 	packets, outside, err := dearmour(data, pgp.SignatureType)
 	switch {
 	case err != nil:

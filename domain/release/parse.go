@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,19 +14,13 @@ import (
 	"aptriever/domain/route"
 )
 
-var (
-	armourHead = []byte("-----BEGIN PGP SIGNED MESSAGE-----")
-	armourTail = []byte("\n-----BEGIN PGP SIGNATURE-----")
-)
-
-// unwrap gives the text of a clearsigned file, or of its head, without judging the signature.
-func unwrap(file []byte) []byte {
-	file = bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n"))
-	if bytes.HasPrefix(file, armourHead) {
-		_, file, _ = bytes.Cut(file, []byte("\n\n"))
-		file, _, _ = bytes.Cut(file, armourTail)
+// unwrap gives the text of a file or of its head, without judging any signature.
+func unwrap(file []byte) (string, error) {
+	text, _, err := SplitClearsigned(file)
+	if errors.Is(err, errNotClearsigned) {
+		text, err = file, nil
 	}
-	return file
+	return strings.TrimLeft(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), err
 }
 
 // ErrNotRelease is the error for what is no release file at all, such as a login page.
@@ -36,8 +31,12 @@ func Parse(file []byte) (*Release, error) {
 	if apk.Is(file) {
 		return dated(apk.ReadIndex(file, func(*apk.Package) {}))
 	}
+	text, err := unwrap(file)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotRelease, err)
+	}
 	p := parser{Release: &Release{files: map[route.Path]*File{}, byDigest: map[digest.Digest]*File{}}}
-	for line := range strings.Lines(strings.TrimLeft(string(unwrap(file)), "\n")) {
+	for line := range strings.Lines(text) {
 		if line == "\n" {
 			break
 		}
@@ -79,6 +78,7 @@ func (p *parser) line(line string) error {
 	}
 	name, value, ok := strings.Cut(line, ":")
 	if ok && !strings.ContainsAny(name, "<{") {
+		name = strings.TrimRight(name, " \t")
 		p.algorithm, _ = digest.AlgorithmNamed(name)
 		p.field(strings.ToLower(name), strings.Clone(strings.TrimSpace(value)))
 		return p.entry(value)
@@ -104,7 +104,7 @@ func (p *parser) field(name, value string) {
 	case "valid-until":
 		p.ValidUntil = parseDate(value)
 	case "acquire-by-hash":
-		p.ByHash = strings.EqualFold(value, "yes")
+		p.ByHash = slices.Contains(spellingsOfYes, strings.ToLower(value))
 	case "archive", "architectures", "components", "md5sum", "sha1", "sha256", "sha512":
 	default:
 		return
@@ -112,13 +112,19 @@ func (p *parser) field(name, value string) {
 	p.recognised = true
 }
 
-// dateLayouts are the forms that apt reads.
-var dateLayouts = []string{"Mon, 2 Jan 2006 15:04:05 MST", "Mon, 2 Jan 2006 15:04:05 -0700", time.RFC850, "Mon Jan 2 15:04:05 2006"}
+// The forms that apt reads.
+var (
+	spellingsOfYes = []string{"yes", "true", "with", "on", "enable", "1"}
+	dateLayouts    = []string{
+		"Mon, 2 Jan 2006 15:4:5 MST", "Mon, 2 Jan 2006 15:4:5 Z0700", "Mon, 2 January 2006 15:4:5 MST", "Mon, 2 January 2006 15:4:5 Z0700",
+		time.RFC850, "Mon Jan 2 15:4:5 2006",
+	}
+)
 
 func parseDate(text string) time.Time {
 	text = strings.Join(strings.Fields(text), " ")
 	for _, layout := range dateLayouts {
-		if date, err := time.Parse(layout, text); err == nil {
+		if date, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
 			return date.UTC()
 		}
 	}

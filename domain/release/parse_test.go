@@ -19,7 +19,7 @@ var (
 )
 
 func TestParseFindsAnIndexByEachOfItsNames(t *testing.T) {
-	for _, file := range []string{text, signed, strings.ReplaceAll(signed, "\n", "\r\n")} {
+	for _, file := range []string{text, signed, strings.ReplaceAll(signed, "\n", "\r\n"), strings.Replace(text, ": yes", " : True", 1)} {
 		r, err := release.Parse([]byte(file))
 		if err != nil || r.Origin != "Debian" || !r.Date.Equal(start) || !r.ByHash || len(r.Files()) != 1 {
 			t.Fatalf("got %+v, %v", r, err)
@@ -34,7 +34,10 @@ func TestParseFindsAnIndexByEachOfItsNames(t *testing.T) {
 }
 
 func TestDates(t *testing.T) {
-	for _, date := range []string{"Tue,  20 Jan 2026 00:00:00 GMT", "Tue, 20 Jan 2026 01:00:00 +0100", "Tuesday, 20-Jan-26 00:00:00 GMT", "Tue Jan 20 00:00:00 2026"} {
+	for _, date := range []string{
+		"Tue,  20 Jan 2026 00:00:00 GMT", "Tue, 20 Jan 2026 01:00:00 +0100", "Tuesday, 20-Jan-26 00:00:00 GMT", "Tue Jan 20 00:00:00 2026",
+		"Tue, 20 Jan 2026 00:00:00 Z", "tue, 20 January 2026 0:0:0 +00",
+	} {
 		if r, err := release.Parse([]byte("date: " + date)); err != nil || !r.Date.Equal(start) {
 			t.Errorf("%s gives %+v, %v", date, r, err)
 		}
