@@ -77,7 +77,7 @@ func TestOwnListenerIsNeitherMirrorNorProxy(t *testing.T) {
 func TestPlainRequestsThroughAProxy(t *testing.T) {
 	proxy := scripted(t, func(p peer) {
 		r := p.read()
-		equal(t, "header", fmt.Sprint(r.Header), "map[Proxy-Authorization:[Basic YTpi] User-Agent:[ua] Via:[1.1 me]]")
+		equal(t, "header", fmt.Sprint(r.Header), "map[Accept-Encoding:[identity] Proxy-Authorization:[Basic YTpi] User-Agent:[ua] Via:[1.1 me]]")
 		p.answer(r)
 	})
 	u := newUpstream(t, Options{UserAgent: "ua", Via: "me", Proxy: config.Proxy{HTTP: "http://a:b@" + proxy.Base.Host, Except: "near.example"}})

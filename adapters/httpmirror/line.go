@@ -98,6 +98,7 @@ func (l *line) dialled(ctx context.Context, reach address.Reach, s *socket, err 
 	}
 	l.endDial()
 	if err != nil {
+		l.upstream.forgetUpgradesTo(l.route.origin)
 		l.failWaiting(reach, err)
 	} else {
 		l.conn = newConn(l, s)

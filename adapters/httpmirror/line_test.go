@@ -26,14 +26,16 @@ func TestRequestIsSpelledAsGiven(t *testing.T) {
 	m := newMirror(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RequestURI, " ", r.Header) })
 	fetch := ports.Fetch{Line: lineTo(m.URL + "/debian"), Path: "a%2bb?c", Range: span.Span{From: 2, To: 5}, Extra: http.Header{"If-Range": {"x"}}}
 	x := newUpstream(t, Options{UserAgent: "aptriever/1", Via: "me"}).Send(t.Context(), fetch)
-	wantBody(t, x, "/debian/a%2bb?c map[If-Range:[x] Range:[bytes=2-4] User-Agent:[aptriever/1]]")
+	wantBody(t, x, "/debian/a%2bb?c map[Accept-Encoding:[identity] If-Range:[x] Range:[bytes=2-4] User-Agent:[aptriever/1]]")
 }
 
 func TestAnswers(t *testing.T) {
 	const partial = "HTTP/1.1 206 Partial\r\nContent-Range: bytes "
 	const chunked = "\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n"
 	for wire, want := range map[string]any{
-		"HTTP/1.1 103 Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nab": "ab 2 0 2",
+		"HTTP/1.1 103 Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nab":  "ab 2 0 2",
+		"HTTP/1.1 101 Switch\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nab": errMalformed,
+		"HTTP/1.1 206 Partial\r\nContent-Range: Bytes 3-4/9\r\n\r\nab":              "ab 2 3 9",
 
 		"HTTP/1.0 200 OK\r\n\r\nab":                           "ab -1 0 -1",
 		partial + "3-4/9\r\nContent-Length: 2\r\n\r\nab":      "ab 2 3 9",

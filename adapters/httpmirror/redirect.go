@@ -101,6 +101,11 @@ func (u *Upstream) rememberUpgrade(from, to origin) {
 	u.upgrades[from] = to
 }
 
+// forgetUpgradesTo lets the next request ask over http again: the redirect may have been withdrawn.
+func (u *Upstream) forgetUpgradesTo(failed origin) {
+	maps.DeleteFunc(u.upgrades, func(_, to origin) bool { return to == failed })
+}
+
 // routeTo keeps to a chosen address within one host, since that is what the application measures.
 // Elsewhere it takes any connection that is open.
 func (u *Upstream) routeTo(to origin, r *request) route {

@@ -90,6 +90,26 @@ func TestUpgradeToHTTPSIsRemembered(t *testing.T) {
 	equal(t, "https connections", secure.connections.Load(), 1)
 }
 
+func TestAnUpgradeIsForgottenWhenHTTPSFails(t *testing.T) {
+	u := newUpstream(t, Options{})
+	secure := newSecureMirror(t, u, echoPath)
+	var withdrawn atomic.Bool
+	line := lineTo(newMirror(t, func(w http.ResponseWriter, r *http.Request) {
+		if withdrawn.Load() {
+			echoPath(w, r)
+		} else {
+			redirectTo(secure.URL)(w, r)
+		}
+	}).URL)
+	wantBody(t, send(t, u, line, "a")[0], "/a")
+	withdrawn.Store(true)
+	secure.Close()
+	if _, _, err := read(send(t, u, line, "b")[0]); err == nil {
+		t.Error("the closed server answered")
+	}
+	wantBody(t, send(t, u, line, "c")[0], "/c")
+}
+
 func TestBadRedirects(t *testing.T) {
 	u := newUpstream(t, Options{})
 	for base, want := range map[string]error{

@@ -76,6 +76,7 @@ func (o Options) envelope(to origin, s *socket) envelope {
 		}
 	}
 	header.Set("User-Agent", o.UserAgent)
+	header.Set("Accept-Encoding", "identity") // to say nothing would allow any coding
 	after := bytes.NewBufferString(" HTTP/1.1\r\nHost: " + to.authority() + "\r\n")
 	_ = header.Write(after)
 	return envelope{start, after.String()}

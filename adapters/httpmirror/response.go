@@ -47,6 +47,8 @@ func (r *reader) readHead(method string) (*http.Response, error) {
 		switch {
 		case err != nil:
 			return nil, cmp.Or(classify(r.meter.err), errMalformed)
+		case head.StatusCode < http.StatusContinue, head.StatusCode == http.StatusSwitchingProtocols:
+			return nil, errMalformed // neither is followed by an answer
 		case head.StatusCode >= http.StatusOK:
 			return head, nil
 		}
@@ -98,7 +100,7 @@ func bodyLength(head *http.Response) int64 {
 
 // placePart reads "Content-Range: bytes first-last/total". A multipart answer has none.
 func placePart(r *ports.Response) error {
-	text, inBytes := strings.CutPrefix(r.Header.Get("Content-Range"), "bytes ")
+	text, inBytes := strings.CutPrefix(strings.ToLower(r.Header.Get("Content-Range")), "bytes ")
 	bounds, totalText, _ := strings.Cut(text, "/")
 	firstText, lastText, _ := strings.Cut(bounds, "-")
 	first, last, total := number(firstText), number(lastText), number(totalText)
