@@ -81,8 +81,9 @@ func isHTTP(proxy string) bool {
 	return strings.HasPrefix(proxy, "http://") || strings.HasPrefix(proxy, "https://")
 }
 
+// routeOf knows that apt goes direct for any word that names no host, such as DIRECT or false.
 func routeOf(proxy string) string {
-	if proxy == direct {
+	if !strings.Contains(proxy, ":") {
 		return ""
 	}
 	return proxy

@@ -51,6 +51,7 @@ func TestAptsProxyBecomesTheParent(t *testing.T) {
 		"but for one host":       {`Acquire::http::Proxy::b.example "DIRECT";`, parent, config.Proxy{HTTP: parent, HTTPS: parent, Except: "b.example"}},
 		"SOCKS for one host":     {`Acquire::http::Proxy::a.example "socks5h://tor.example";`, parent, both},
 		"for one host only":      {conf: `Acquire::http::Proxy::a.example "` + parent + `";`, want: config.Proxy{HTTP: parent, HTTPS: parent, Except: "b.example,ftp.debian.org"}},
+		"false is DIRECT":        {`Acquire::http::Proxy "false";`, parent, config.Proxy{Except: "a.example,b.example,ftp.debian.org"}},
 		"DIRECT beats variables": {`Acquire::http::Proxy "DIRECT";`, parent, config.Proxy{Except: "a.example,b.example,ftp.debian.org"}},
 	} {
 		t.Run(name, func(t *testing.T) {
