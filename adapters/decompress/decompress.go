@@ -30,9 +30,27 @@ func Open(ending string, r io.Reader) (io.ReadCloser, error) {
 	}
 	plain, err := decoder(ending, bufio.NewReaderSize(r, bufferSize))
 	if err != nil {
-		return nil, fmt.Errorf("reading a %s file: %w", ending, err)
+		return nil, fmt.Errorf("reading a %s file: %w", ending, nameLimit(err))
 	}
-	return plain, nil
+	return explained{plain}, nil
+}
+
+// explained is there because any block of a file may ask for more memory.
+type explained struct{ io.ReadCloser }
+
+func (r explained) Read(p []byte) (int, error) {
+	n, err := r.ReadCloser.Read(p)
+	return n, nameLimit(err)
+}
+
+func nameLimit(err error) error {
+	switch _, lzmaAsks := errors.AsType[*lzma.ErrDictSize](err); {
+	case lzmaAsks, errors.Is(err, xz.ErrMemlimit):
+		return fmt.Errorf("its dictionary is larger than the limit of %d MiB", maxDictionary>>20)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return fmt.Errorf("its window is larger than the limit of %d MiB", maxWindow>>20)
+	}
+	return err
 }
 
 func decoder(ending string, r io.Reader) (io.ReadCloser, error) {

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -83,8 +84,8 @@ func TestDamageIsAnError(t *testing.T) {
 func TestHugeDictionaryIsRefused(t *testing.T) {
 	file := samples(t)[".lzma"]
 	binary.LittleEndian.PutUint32(file[1:], 1<<30)
-	if _, err := read(".lzma", file); err == nil {
-		t.Error("no error")
+	if _, err := read(".lzma", file); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

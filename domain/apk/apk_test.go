@@ -7,6 +7,7 @@ import (
 	"crypto/sha1" //nolint:gosec // the format's own
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +64,38 @@ func TestAnEntryIsRefusedByTheSizeThatItDeclares(t *testing.T) {
 	_ = packed.Close()
 	if _, _, err := apk.Split(file.Bytes()); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// headers gives a member of entries that have no content, whatever sizes they declare.
+func headers(entries ...tar.Header) []byte {
+	var out bytes.Buffer
+	packed := gzip.NewWriter(&out)
+	for _, entry := range entries {
+		entry.Format = tar.FormatGNU
+		_ = tar.NewWriter(packed).WriteHeader(&entry)
+	}
+	_ = packed.Close()
+	return out.Bytes()
+}
+
+func TestNoDeclaredSizeWrapsAroundALimit(t *testing.T) {
+	for name, entries := range map[string][]tar.Header{
+		"the largest":   {{Name: "DESCRIPTION"}, {Name: "APKINDEX", Size: math.MaxInt64}},
+		"in an index":   {{Name: "folder", Typeflag: tar.TypeDir, Size: -1 << 40}, {Name: "APKINDEX", Size: 1 << 39}},
+		"in signatures": {{Name: ".SIGN.folder", Typeflag: tar.TypeDir, Size: -1 << 40}, {Name: ".SIGN.RSA.key", Size: 1 << 39}},
+	} {
+		if _, err := apk.ReadIndex(headers(entries...), func(*apk.Package) {}); err == nil || !strings.Contains(err.Error(), "limit") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestTheMostSignatures(t *testing.T) {
+	for count, fits := range map[int]bool{8: true, 9: false} {
+		if _, _, err := apk.Split(slices.Concat(bytes.Repeat(signature, count), control)); fits != (err == nil) {
+			t.Errorf("%d give %v", count, err)
+		}
 	}
 }
 

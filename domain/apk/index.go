@@ -1,7 +1,6 @@
 package apk
 
 import (
-	"archive/tar"
 	"bufio"
 	"bytes"
 	"compress/gzip"
@@ -36,7 +35,7 @@ type Package struct {
 // File is the package's path under its repository: beside the index, or in noarch.
 func (p *Package) File() string { return p.Arch + "/" + p.Name + "-" + p.Version + ".apk" }
 
-func openIndex(file []byte) (*tar.Reader, error) {
+func openIndex(file []byte) (*tarball, error) {
 	_, signed, err := Split(file)
 	if err != nil {
 		return nil, err
@@ -45,7 +44,7 @@ func openIndex(file []byte) (*tar.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tar.NewReader(plain), nil
+	return newTarball(plain, largestIndex), nil
 }
 
 // HeadDate gives the time at which an index was made, from its first bytes. It is zero if they do not say.
@@ -78,15 +77,12 @@ func readIndex(file []byte, visit func(*Package)) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	for unpacked := int64(0); ; {
+	for {
 		entry, err := entries.Next()
 		if errors.Is(err, io.EOF) {
 			return time.Time{}, errNoIndex
 		} else if err != nil {
 			return time.Time{}, err
-		}
-		if unpacked += entry.Size + 512; unpacked > largestIndex {
-			return time.Time{}, fmt.Errorf("it is larger than the limit of %d MiB unpacked", largestIndex>>20)
 		}
 		if entry.Name != "APKINDEX" {
 			continue

@@ -3,7 +3,6 @@
 package apk
 
 import (
-	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -20,10 +19,7 @@ const (
 	mostSignatures  = 8
 )
 
-var (
-	errMixed    = errors.New("its signatures are mixed with other files")
-	errTooLarge = fmt.Errorf("a part of it is larger than the limit of %d MiB", largestPart>>20)
-)
+var errMixed = errors.New("its signatures are mixed with other files")
 
 // A Signature is one signer's, over all that follows the signatures.
 type Signature struct {
@@ -36,8 +32,8 @@ func Is(file []byte) bool { return bytes.HasPrefix(file, []byte{0x1f, 0x8b}) }
 
 // Split takes the signatures off a file, or off its head.
 func Split(file []byte) (signatures []Signature, signed []byte, err error) {
-	for range mostSignatures {
-		first, _, err := openMember(bytes.NewReader(file))
+	for len(signatures) <= mostSignatures {
+		first, err := openMember(bytes.NewReader(file))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -56,39 +52,39 @@ func Split(file []byte) (signatures []Signature, signed []byte, err error) {
 	return nil, nil, fmt.Errorf("it has more than the limit of %d signatures", mostSignatures)
 }
 
-func openMember(from *bytes.Reader) (*tar.Reader, *io.LimitedReader, error) {
+func openMember(from *bytes.Reader) (*tarball, error) {
 	member, err := gzip.NewReader(from)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	member.Multistream(false)
-	limited := &io.LimitedReader{R: member, N: largestPart}
-	return tar.NewReader(limited), limited, nil
+	return newTarball(member, largestPart), nil
 }
 
 // readMember visits the entries of a file's first member, and gives what follows that.
 func readMember(file []byte, visit func(name string, content []byte) error) (rest []byte, err error) {
 	from := bytes.NewReader(file)
-	entries, member, err := openMember(from)
-	for left := int64(largestPart); err == nil; {
-		var entry *tar.Header
-		var content []byte
-		if entry, err = entries.Next(); err == nil {
-			// A sparse entry's holes are not read from the member, so its limit does not see them.
-			if left -= entry.Size; left < 0 {
-				return nil, errTooLarge
-			}
-			content, err = io.ReadAll(entries)
-		}
-		if err == nil {
-			err = visit(entry.Name, content)
-		}
+	entries, err := openMember(from)
+	if err != nil {
+		return nil, err
 	}
-	if member != nil && errors.Is(err, io.EOF) {
-		_, err = io.Copy(io.Discard, member)
+	for err == nil {
+		err = visitNext(entries, visit)
 	}
-	if member != nil && member.N == 0 {
-		err = errTooLarge
+	if errors.Is(err, io.EOF) {
+		_, err = io.Copy(io.Discard, entries.plain)
 	}
 	return file[len(file)-from.Len():], err
+}
+
+func visitNext(entries *tarball, visit func(name string, content []byte) error) error {
+	entry, err := entries.Next()
+	if err != nil {
+		return err
+	}
+	content, err := io.ReadAll(entries)
+	if err != nil {
+		return err
+	}
+	return visit(entry.Name, content)
 }
