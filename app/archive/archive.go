@@ -40,6 +40,7 @@ type Archive struct {
 	readings map[readingKey]*reading
 	serials  map[netip.Addr]*serial
 	loans    map[*release.Body]*loan
+	fleet    fleetNews
 	guessed  time.Time
 	sweeping bool
 }
@@ -49,6 +50,7 @@ type suite struct {
 	history  *release.History // guarded by the engine's lock, as elections change it; the catalog has a copy
 	election *election        // undecided
 	saved    *release.History // what its record holds
+	told     time.Time        // when the fleet last heard that it is in use
 	polls    int              // elections and sweeps that are not closed
 }
 

@@ -44,6 +44,7 @@ type Request struct {
 	Pipelines    bool // it asks for many files at once, as apt does
 	Follows      bool // it comes back from aptriever's redirect
 	Head         bool // no body is wanted
+	Patient      bool // it had rather wait for an index than have an unlisted file
 }
 
 // givens remembers which releases were served: on one connection, or to each address.

@@ -114,7 +114,11 @@ func (a *Archive) muster(change func(*pool.Muster)) {
 	a.mu.Lock()
 	change(&a.discovery.Muster)
 	members := a.discovery.Members()
-	a.Engine.Do(func(now time.Time) { a.set().Enlist(now, members) })
+	a.Engine.Do(func(now time.Time) {
+		if a.set().Enlist(now, members); a.tended.Load() > 0 {
+			a.Engine.LookUp(a.set(), a.seed)
+		}
+	})
 	a.mu.Unlock()
 	a.buildAliases()
 	if a.tended.Load() > 0 {

@@ -19,12 +19,22 @@ func (r *Request) locate() catalog.Finding {
 	if !a.Engine.Offline {
 		terms = catalog.Terms{Since: r.At.Add(-a.Engine.K.Confirmed), Connected: r.Client.Since, Settled: a.set().Pool}
 	}
+	if a.inFleet() {
+		return r.locateInFleet(terms)
+	}
 	return a.known().Locate(r.Path, r, terms)
 }
 
-// search finds out what a path means, after doing whatever could change that.
-func (r *Request) search(ctx context.Context) catalog.Finding {
-	a, f := r.Archive, r.locate()
+// doubts reports whether there is more to find out about a path.
+func (r *Request) doubts(f *catalog.Finding) bool { return !f.Final() || r.asksFleet(f) }
+
+// search finds out what a path means, after doing whatever could change a finding.
+func (r *Request) search(ctx context.Context, f catalog.Finding) catalog.Finding {
+	a := r.Archive
+	if r.asksFleet(&f) {
+		r.catchUp(ctx)
+		f = r.locate()
+	}
 	if len(f.Doubted) > 0 {
 		a.confirm(ctx, f.Doubted, r.Origin)
 		f = r.locate()
@@ -34,7 +44,7 @@ func (r *Request) search(ctx context.Context) catalog.Finding {
 		f = r.locate()
 	}
 	if len(f.Unread) > 0 {
-		a.readImplied(f.Unread, r.Turn)
+		a.readImplied(f.Unread, r.Turn, r.Patient || a.inFleet())
 		a.awaitQuick(ctx)
 		f = r.locate()
 	}
@@ -63,7 +73,7 @@ func (a *Archive) attempts(f *catalog.Finding, origin *pool.Mirror) []fetch.List
 	if f.File != nil {
 		return a.indexAttempts(f.Suite.Path, f.Body, f.File, origin)
 	}
-	own := fetch.Listed{Source: a.source, Origin: origin, Path: f.Names[0], Listing: f.Listing, Arch: catalog.Arch(f.Names[0])}
+	own := fetch.Listed{Source: a.source, Origin: origin, Paths: fetch.Paths{Path: f.Names[0]}, Listing: f.Listing, Arch: catalog.Arch(f.Names[0])}
 	own.Changes = catalog.IsAlpine(own.Path)
 	if lender := a.lender(f.Body); lender != nil {
 		return []fetch.Listed{lender.lend(own, f.Suite.Path), own}
@@ -74,7 +84,7 @@ func (a *Archive) attempts(f *catalog.Finding, origin *pool.Mirror) []fetch.List
 func (a *Archive) indexAttempts(suite route.Path, body *release.Body, file *release.File, origin *pool.Mirror) (attempts []fetch.Listed) {
 	for _, name := range catalog.NamesOf(suite, body, file) {
 		attempts = append(attempts, fetch.Listed{
-			Source: a.source, Origin: origin, Path: name, Listing: file.Listing, Arch: catalog.Arch(name), Changes: true,
+			Source: a.source, Origin: origin, Paths: fetch.Paths{Path: name}, Listing: file.Listing, Arch: catalog.Arch(name), Changes: true,
 		})
 	}
 	// A lender's mirrors have an index only if they have the same release.

@@ -51,6 +51,9 @@ func (r *Request) TryProof(ctx context.Context) bool {
 	if r.At.Sub(time.Unix(0, a.unproved.Load())) < proofRetry {
 		return false
 	}
+	if a.sharesReleases() {
+		r.catchUp(ctx)
+	}
 	for _, h := range a.known().Histories() {
 		paths = append(paths, h.Path)
 	}

@@ -205,14 +205,14 @@ func (a *Archive) stored(index catalog.Index) []*release.File {
 	})
 }
 
-// readImplied reads the indexes that a client has and did not show. Until a large one is read, its packages are unlisted.
-func (a *Archive) readImplied(indexes []catalog.Index, turn fetch.Turn) {
+// readImplied reads the indexes that a client has and did not show. Unless it is patient, the packages of a large one are unlisted meanwhile.
+func (a *Archive) readImplied(indexes []catalog.Index, turn fetch.Turn, patient bool) {
 	for _, index := range indexes {
 		switch stored := a.stored(index); {
 		case len(stored) > 0:
 			a.read(index, stored, turn, quickly)
 		case a.slow():
-		case index.Variants[0].Size <= quickIndex:
+		case patient, index.Variants[0].Size <= quickIndex:
 			a.read(index, index.Variants, turn, quickly)
 		default:
 			a.read(index, index.Variants, turn, behind)

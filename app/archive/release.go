@@ -68,6 +68,7 @@ func (a *Archive) elect(p route.Path, origin *pool.Mirror) (*election, event.Cac
 func (a *Archive) conclude(s *suite, p route.Path, d release.Decide) {
 	if d.Body != nil && d.Body.Release != nil && !d.Failure.Failed() {
 		a.prove(p)
+		a.tellFleet(p)
 		a.seekLoan(p, d.Body)
 		a.renew(p, d.Body)
 	}

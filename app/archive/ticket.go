@@ -31,32 +31,42 @@ type Ticket struct {
 	rechecked bool
 }
 
-// Claim gives a ticket if that takes no waiting, and else nil. A file that is not in the store starts to come.
-func (r *Request) Claim() *Ticket {
+// Claim gives a ticket. If it takes waiting, Claim also gives that, to be done before the ticket is used.
+// Otherwise a file that is not in the store has started to come.
+func (r *Request) Claim() (*Ticket, func(context.Context)) {
 	t := &Ticket{Request: r, finding: r.locate()}
-	if !t.finding.Final() {
-		return nil
+	if r.doubts(&t.finding) {
+		return t, func(ctx context.Context) {
+			t.finding = r.search(ctx, t.finding)
+			t.begin()
+		}
 	}
-	if t.openStored() && !r.Follows && r.Archive.Engine.Store.Suspect(r.Client.Addr, t.key(), r.At) {
-		t.Close(false)
-		return nil
+	store := r.Archive.Engine.Store
+	if t.openStored() && !r.Follows && store.Suspect(r.Client.Addr, t.key(), r.At) {
+		// The client has asked again for what it was just sent. If the file is wrong, it is fetched anew.
+		_ = t.file.Body.Close()
+		t.file = fetch.File{}
+		return t, func(context.Context) {
+			store.Heal(t.key())
+			t.begin()
+		}
 	}
 	t.start()
+	return t, nil
+}
+
+// AwaitClaim is Claim with its waiting done.
+func (r *Request) AwaitClaim(ctx context.Context) *Ticket {
+	t, waiting := r.Claim()
+	if waiting != nil {
+		waiting(ctx)
+	}
 	return t
 }
 
-// AwaitClaim is Claim after whatever waiting it takes.
-func (r *Request) AwaitClaim(ctx context.Context) *Ticket {
-	t := &Ticket{Request: r, finding: r.locate()}
-	if !t.finding.Final() {
-		t.finding = r.search(ctx)
-	} else if !t.finding.Digest.IsZero() {
-		// The client has asked again for what it was just sent. If the file is gone or wrong, it is fetched anew.
-		r.Archive.Engine.Store.Heal(t.key())
-	}
+func (t *Ticket) begin() {
 	t.openStored()
 	t.start()
-	return t
 }
 
 func (t *Ticket) key() ports.Key { return t.Archive.key(t.finding.Digest) }
@@ -76,7 +86,7 @@ func (t *Ticket) openStored() bool {
 		return false
 	}
 	f.Size = blob.Size
-	t.file, t.Cache = fetch.File{Meta: fetch.Listed{Listing: f.Listing}.Meta(), Body: blob.File}, event.Hit
+	t.file, t.Cache = fetch.File{Meta: fetch.MetaOf(f.Listing), Body: blob.File}, event.Hit
 	return true
 }
 
@@ -86,7 +96,7 @@ func (t *Ticket) start() {
 	switch {
 	case t.file.Body != nil:
 	case f.Listed() && t.Head && f.File == nil && !a.Engine.Offline:
-		t.file, t.Cache = fetch.File{Meta: fetch.Listed{Listing: f.Listing}.Meta(), Body: inMemory{bytes.NewReader(nil)}}, event.Miss
+		t.file, t.Cache = fetch.File{Meta: fetch.MetaOf(f.Listing), Body: inMemory{bytes.NewReader(nil)}}, event.Miss
 	case f.Listed():
 		a.tend(t.At)
 		if t.Later = t.Redirectable && f.File == nil && f.Size >= a.Engine.K.LaterFrom; t.Later {
@@ -95,7 +105,7 @@ func (t *Ticket) start() {
 		t.attempts = a.attempts(f, t.Origin)
 		t.want(t.Turn)
 	case t.Head && !a.Engine.Offline:
-		t.failure = pool.Failf(pool.Local, "only its head is wanted")
+		t.Cache = event.Bypass
 	default:
 		a.tend(t.At)
 		t.guessReleases()
@@ -133,6 +143,9 @@ func (t *Ticket) Cold() bool {
 
 // Open gives the file: verified if that takes no longer than patience, and else growing. Negative patience has no end.
 func (t *Ticket) Open(ctx context.Context, patience time.Duration) (fetch.File, pool.Failure) {
+	if t.Cache == event.Bypass {
+		return t.relay(ctx)
+	}
 	if t.failure == fetch.ErrNoRoom {
 		t.want(t.Turn.Now())
 	}
@@ -162,15 +175,19 @@ func (t *Ticket) follow(ctx context.Context, patience time.Duration) {
 	t.fill = nil
 }
 
+// relay passes the file through, past the store.
+func (t *Ticket) relay(ctx context.Context) (fetch.File, pool.Failure) {
+	t.Cache = event.Bypass
+	changes := len(t.attempts) > 0 && t.attempts[len(t.attempts)-1].Changes
+	return t.Archive.Engine.Relay(ctx, fetch.Relay{Canvass: t.canvass(), Path: string(t.Path), Listing: t.finding.Listing, Changes: changes})
+}
+
 // recover tries another way after a failure, and reports whether there was one.
 func (t *Ticket) recover(ctx context.Context) bool {
 	a, cause := t.Archive, t.failure.Cause
 	switch {
 	case cause == pool.Local:
-		t.Cache = event.Bypass
-		t.file, t.failure = a.Engine.Relay(ctx, fetch.Relay{
-			Canvass: t.canvass(), Path: string(t.Path), Listing: t.finding.Listing, Changes: len(t.attempts) > 0 && t.attempts[len(t.attempts)-1].Changes,
-		})
+		t.file, t.failure = t.relay(ctx)
 		return !t.failure.Failed()
 	case len(t.attempts) > 1 && (t.attempts[0].Source != a.source || cause != pool.Silent && cause != pool.Stalled):
 		if t.attempts[0].Source != a.source {
@@ -191,7 +208,7 @@ func (t *Ticket) recheck(ctx context.Context) bool {
 	t.rechecked = true
 	a.confirm(ctx, append(old.Doubted, old.Suite.Path), t.Origin)
 	t.Turn.Read(t.key())
-	t.finding = t.search(ctx)
+	t.finding = t.search(ctx, t.locate())
 	if t.finding.Digest == old.Digest {
 		h := a.known().History(old.Suite.Path)
 		if current := old.File != nil && h != nil && h.Held() == old.Body; !current || !background.Sleep(ctx, a.Engine.Clock, syncPause) {
@@ -199,8 +216,7 @@ func (t *Ticket) recheck(ctx context.Context) bool {
 		}
 	}
 	t.Turn, t.failure, t.attempts = t.Turn.Now(), pool.Failure{}, nil
-	t.openStored()
-	t.start()
+	t.begin()
 	return true
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"aptriever/app/background"
+	"aptriever/app/fleet"
 	"aptriever/app/keeper"
 	"aptriever/app/records"
 	"aptriever/domain/pool"
@@ -27,6 +28,7 @@ type Parts struct {
 	Events   ports.Events
 	Store    *keeper.Keeper
 	Receipts *records.Book
+	Fleet    *fleet.Fleet // may be nil
 	Offline  bool
 }
 
@@ -86,6 +88,9 @@ func (e *Engine) Do(f func(now time.Time)) {
 	defer e.mu.Unlock()
 	f(e.Clock.Now())
 }
+
+// Ration caps the requests a second, unless that is 0.
+func (e *Engine) Ration(perSecond float64) { e.Do(func(time.Time) { e.scheduler.Ration(perSecond) }) }
 
 // NewSet makes a mirror set.
 func (e *Engine) NewSet(name string, members ...pool.Member) *pool.Set {

@@ -25,6 +25,9 @@ type Errand struct {
 	Header   http.Header
 	Checked  bool // the caller can tell if the answer belongs to another request
 	Brief    bool // a probe: one failed dial ends it
+	Wide     bool // one of many, which may spread over several connections
+	Head     bool
+	Confined bool // as in ports.Fetch
 }
 
 type errand struct {
@@ -44,7 +47,7 @@ func (e *Engine) Ask(ctx context.Context, request Errand) (*ports.Response, pool
 	e.Do(func(time.Time) {
 		e.errands[id] = x
 		e.stepLocked(schedule.ErrandWanted{
-			Errand: id, Set: x.Set, Endpoint: x.Endpoint, Alone: !x.Checked, Brief: x.Brief, Crowd: int(e.clients.Load()),
+			Errand: id, Set: x.Set, Endpoint: x.Endpoint, Alone: !x.Checked, Brief: x.Brief, Wide: x.Wide, Crowd: int(e.clients.Load()),
 		})
 	})
 	keep := context.AfterFunc(ctx, func() { e.step(schedule.ErrandWithdrawn{Errand: id}) })
@@ -71,7 +74,7 @@ func (e *Engine) sendErrand(c schedule.SendErrand) {
 	x.transfer = c.Transfer
 	x.ctx, x.exchange = e.open(c.Transfer, ports.Fetch{
 		Line: lineOf(x.Endpoint, c.Slot), Path: x.Path, Range: x.Range, Extra: x.header(x.Endpoint.Mirror, x.Header),
-		Alone: !x.Checked, Brief: x.Brief,
+		Alone: !x.Checked, Brief: x.Brief, Head: x.Head, Confined: x.Confined,
 	})
 	close(x.sent)
 }

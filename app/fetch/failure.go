@@ -27,7 +27,7 @@ func failureOf(ctx context.Context, err error, otherwise pool.Cause) (failure po
 		return failure
 	case ctx.Err() != nil:
 		return errLeft
-	case errors.Is(err, ports.ErrForbidden):
+	case errors.Is(err, ports.ErrForbidden), errors.Is(err, ports.ErrLeadsOut):
 		otherwise = pool.Forbidden
 	case errors.Is(err, ports.ErrUnreachable):
 		otherwise = pool.Silent
@@ -44,7 +44,7 @@ func diskFailure(err error) pool.Failure {
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		err = pathErr.Err // where the cache lies is no client's business
 	}
-	return pool.Failf(pool.Local, "the cache cannot hold the file: %v", err)
+	return pool.Failf(pool.Local, "the disk cannot hold the file: %v", err)
 }
 
 func statusFailure(r *ports.Response, now time.Time) pool.Failure {

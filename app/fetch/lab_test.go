@@ -76,7 +76,7 @@ func (l *lab) start() {
 
 func (l *lab) listed() fetch.Listed {
 	listing := digest.Listing{Digest: digest.SHA256.Of(l.file), Size: int64(len(l.file))}
-	return fetch.Listed{Source: l.source, Origin: l.source.Set.Seed(), Path: "a.deb", Listing: listing}
+	return fetch.Listed{Source: l.source, Origin: l.source.Set.Seed(), Paths: fetch.Paths{Path: "a.deb"}, Listing: listing}
 }
 
 func (l *lab) canvass() fetch.Canvass {

@@ -16,7 +16,6 @@ import (
 	"aptriever/domain/digest"
 	"aptriever/domain/event"
 	"aptriever/domain/pool"
-	"aptriever/domain/route"
 	"aptriever/domain/schedule"
 	"aptriever/domain/span"
 	"aptriever/ports"
@@ -38,7 +37,7 @@ var ErrNoRoom = pool.Failf(pool.Busy, "there is no room to read that far ahead")
 type Listed struct {
 	*Source
 	Origin *pool.Mirror
-	Path   route.Path
+	Paths
 	digest.Listing
 	Arch    string
 	Changes bool // as in schedule.Wanted
@@ -47,8 +46,8 @@ type Listed struct {
 // Key is where the store keeps the file.
 func (l Listed) Key() ports.Key { return l.KeyOf(l.Digest) }
 
-// Meta describes the file by its digest, so that every daemon and every mirror's copy agree.
-func (l Listed) Meta() Meta {
+// MetaOf describes a file by its digest, so that every daemon and every mirror's copy agree.
+func MetaOf(l digest.Listing) Meta {
 	return Meta{Size: l.Size, Modified: l.Digest.Time(), ETag: l.Digest.ETag()}
 }
 
@@ -64,6 +63,10 @@ type listedFill struct {
 	hashed  *cursor
 	noted   time.Time
 	right   atomic.Bool // its digest has been checked
+
+	modified   atomic.Pointer[time.Time] // as the first mirror to answer has it
+	recalled   atomic.Int64              // bytes from the fleet's bucket
+	stopRecall context.CancelFunc        // nil: the bucket was not asked
 }
 
 // Want fetches a listed file, or joins its fill. It does not wait for the network.
@@ -79,7 +82,7 @@ func (e *Engine) Want(l Listed, turn Turn) (*Fill, event.Cache, pool.Failure) {
 	case f != nil:
 		return f, event.Tail, pool.Failure{}
 	case e.Store.Has(l.Key()):
-		f = e.newFill(l.Meta())
+		f = e.newFill(MetaOf(l.Listing))
 		f.stored = l.Key()
 		f.end(pool.Failure{})
 		return f, event.Hit, pool.Failure{}
@@ -108,24 +111,43 @@ func (e *Engine) start(l Listed, wanted schedule.Wanted) (*Fill, pool.Failure) {
 	if err != nil {
 		return nil, diskFailure(err)
 	}
-	f := &listedFill{Fill: e.newFill(l.Meta()), Listed: l, hash: l.Digest.Algorithm().New(), noted: e.Clock.Now()}
-	f.draft, f.have, f.hashed, f.users = draft, have, f.newCursor(), 2
-	if len(have) == 0 && l.Size >= e.K.StreamFrom {
-		f.trusted.Store(l.Size)
-	}
-	wanted.File, wanted.Set, wanted.Origin = f.id, l.Set, l.Origin
-	wanted.Size, wanted.Arch, wanted.Changes, wanted.Have = l.Size, l.Arch, l.Changes, slices.Clone(have)
+	f := e.newListedFill(l, Target{draft, have})
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.fills[l.fillKey()], e.files[f.id] = f.Fill, f
-	e.LookUp(l.Set, l.Origin)
-	e.stepLocked(wanted)
+	e.fills[l.fillKey()] = f.Fill
+	if wanted.Withheld = len(have) == 0 && l.Size > 0 && e.Fleet.Shares(l.Key()); wanted.Withheld {
+		e.startRecall(f)
+	}
+	e.schedule(f, wanted)
 	return f.Fill, pool.Failure{}
+}
+
+// newListedFill gives a fill with two users: the caller and the scheduler.
+func (e *Engine) newListedFill(l Listed, into Target) *listedFill {
+	f := &listedFill{Fill: e.newFill(MetaOf(l.Listing)), Listed: l, hash: l.Digest.Algorithm().New(), noted: e.Clock.Now()}
+	f.draft, f.have, f.hashed, f.users = into.Draft, into.Have, f.newCursor(), 2
+	if len(f.have) == 0 && l.Size >= e.K.StreamFrom {
+		f.trusted.Store(l.Size)
+	}
+	return f
+}
+
+// schedule hands a new fill to the scheduler. The caller holds e.mu.
+func (e *Engine) schedule(f *listedFill, wanted schedule.Wanted) {
+	wanted.File, wanted.Set, wanted.Origin = f.id, f.Set, f.Origin
+	wanted.Size, wanted.Arch, wanted.Changes = f.Size, f.Arch, f.Changes
+	if !wanted.Withheld {
+		wanted.Have = slices.Clone(f.have)
+	}
+	e.files[f.id] = f
+	e.LookUp(f.Set, f.Origin)
+	e.stepLocked(wanted)
 }
 
 func (e *Engine) send(c schedule.Send) {
 	f := e.files[c.File]
-	request := ports.Fetch{Line: lineOf(c.Endpoint, c.Slot), Path: string(f.Path), Extra: f.header(c.Endpoint.Mirror, nil), Alone: c.Alone}
+	m := c.Endpoint.Mirror
+	request := ports.Fetch{Line: lineOf(c.Endpoint, c.Slot), Path: f.at(m), Extra: f.header(m, nil), Alone: c.Alone}
 	if c.Range.Len() < f.Size {
 		request.Range = c.Range
 	}
@@ -148,6 +170,9 @@ func (e *Engine) receive(ctx context.Context, f *listedFill, c schedule.Send, ex
 	head := schedule.Head{Ranged: r.Status == http.StatusPartialContent, Offset: r.Offset, Length: r.Length, Total: r.Total}
 	if failure := head.Judge(c.Range, f.Size); failure.Failed() {
 		return failure
+	}
+	if f.modified.Load() == nil {
+		f.modified.Store(new(metaOf(r).Modified))
 	}
 	return failureOf(ctx, e.drain(r.Body, f, c), pool.Broken)
 }
@@ -252,7 +277,9 @@ func (e *Engine) check(f *listedFill, c schedule.Check) {
 func (e *Engine) finish(c schedule.Finish) {
 	f := e.files[c.File]
 	delete(e.files, c.File)
-	delete(e.fills, f.fillKey())
+	if e.fills[f.fillKey()] == f.Fill {
+		delete(e.fills, f.fillKey())
+	}
 	if !f.right.Load() {
 		// Only the digest makes a success, whatever else has gone wrong.
 		c.Failure = cmp.Or(c.Failure, errDigest)
@@ -263,6 +290,7 @@ func (e *Engine) finish(c schedule.Finish) {
 		_ = f.draft.Note(f.have)
 		f.mu.Unlock()
 	}
+	e.share(f, c)
 	f.end(c.Failure)
 	f.Release()
 	if c.Report != nil {

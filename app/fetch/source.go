@@ -25,6 +25,20 @@ type Source struct {
 	Discreet bool
 }
 
+// Paths say where a file lies under each mirror.
+type Paths struct {
+	Path route.Path
+	// Others has the mirrors that call it otherwise. Their paths are escaped, perhaps with a query.
+	Others map[*pool.Mirror]string
+}
+
+func (p Paths) at(m *pool.Mirror) string {
+	if other, ok := p.Others[m]; ok {
+		return other
+	}
+	return string(p.Path)
+}
+
 // KeyOf says where the store keeps a file of s. An Alpine package's digest leaves out its
 // signature, so the copy from an origin that a client chose is kept apart from everybody else's.
 func (s *Source) KeyOf(d digest.Digest) ports.Key {

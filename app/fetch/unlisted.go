@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"errors"
-	"hash"
 	"io"
 	"net/http"
 	"strings"
@@ -29,11 +28,9 @@ type Unlisted struct {
 
 // A receipt says what a mirror last sent for a path, so that it can confirm it.
 type receipt struct {
-	Meta
-	Space     string         `json:"space,omitempty"`
-	Digest    digest.Digest  `json:"digest"`
-	Mirror    string         `json:"mirror"`
-	Validator pool.Validator `json:"validator"`
+	Version
+	Space  string        `json:"space,omitempty"`
+	Digest digest.Digest `json:"digest"`
 }
 
 func (r *receipt) key() ports.Key { return ports.Key{Space: r.Space, Digest: r.Digest} }
@@ -46,9 +43,9 @@ func (u Unlisted) receiptName() string {
 type download struct {
 	*Fill
 	Unlisted
-	receipt   receipt // of the copy in the store, and then of what is being received
+	stream    stream
+	receipt   receipt // of the copy in the store
 	hasCopy   bool
-	hash      hash.Hash
 	confirmed bool
 	unframed  bool // only the end of the connection marks the end of the body, as a cut would
 	row       event.Fill
@@ -65,7 +62,7 @@ func (e *Engine) Download(u Unlisted) (*Fill, event.Cache, pool.Failure) {
 		return nil, "", errTooManyFills
 	}
 	ctx, abandon := context.WithCancel(e.group.Context())
-	d := &download{Fill: e.newFill(Meta{Size: -1}), Unlisted: u}
+	d := &download{Fill: e.newFill(Meta{Size: -1}), Unlisted: u, stream: stream{hash: algorithmFor(u.Digest).New()}}
 	d.users, d.abandon, e.fills[key] = 2, abandon, d.Fill
 	e.group.Go(func(context.Context) {
 		defer abandon()
@@ -110,27 +107,28 @@ func (d *download) confirm() {
 
 func (d *download) try(ctx context.Context, endpoint *pool.Endpoint) pool.Failure {
 	errand := Errand{Source: d.Source, Endpoint: endpoint, Path: string(d.Path), Checked: !d.Digest.IsZero()}
-	at, _ := d.progress()
-	if same := d.receipt.Mirror == endpoint.Mirror.Shown(); same && d.hasCopy {
+	conditional := d.hasCopy && d.receipt.Mirror == endpoint.Mirror.Shown()
+	if conditional {
 		errand.Header = Conditional(d.receipt.Validator)
-	} else if strong := d.receipt.Validator.Strong(); same && strong != "" && 0 < at && at < d.receipt.Size {
-		errand.Range, errand.Header = span.Span{From: at, To: d.receipt.Size}, http.Header{"If-Range": {strong}}
 	}
+	d.stream.askRest(&errand)
 	r, failure := d.engine.Ask(ctx, errand)
 	if failure.Failed() {
 		return failure
 	}
 	defer r.Body.Close()
 	switch {
-	case r.Status == http.StatusNotModified && d.hasCopy && errand.Header != nil:
+	case r.Status == http.StatusNotModified && conditional:
 		d.confirm()
 		return pool.Failure{}
 	case r.Status == http.StatusOK:
 		if err := d.begin(r, endpoint.Mirror); err != nil {
 			return diskFailure(err)
 		}
-	case errand.Range.Empty() || r.Offset != at || r.Total != d.receipt.Size || r.Length != errand.Range.Len():
-		return pool.Failf(pool.Broken, "answered %d to a request that did not allow it", r.Status)
+	default:
+		if failure := d.stream.judgeRest(&errand, r); failure.Failed() {
+			return failure
+		}
 	}
 	if err := d.drain(r.Body, endpoint); err != nil {
 		return FailureOf(ctx, err)
@@ -140,8 +138,8 @@ func (d *download) try(ctx context.Context, endpoint *pool.Endpoint) pool.Failur
 
 // begin starts the file anew.
 func (d *download) begin(r *ports.Response, from *pool.Mirror) (err error) {
-	d.receipt = receipt{Meta: metaOf(r), Space: d.Space, Mirror: from.Shown(), Validator: ValidatorOf(r)}
-	d.hasCopy, d.hash, d.unframed = false, d.algorithm().New(), r.Unframed
+	d.stream.restart(VersionOf(r, from))
+	d.hasCopy, d.unframed = false, r.Unframed
 	if had, _ := d.progress(); had > 0 {
 		d.discard(span.Set{{To: had}})
 	}
@@ -150,47 +148,36 @@ func (d *download) begin(r *ports.Response, from *pool.Mirror) (err error) {
 	if d.draft != nil && (d.meta.Size != r.Length || r.Length < 0) {
 		return errors.New("the file changed its size between two attempts")
 	}
-	if d.meta = d.receipt.Meta; d.draft == nil {
+	if d.meta = d.stream.Meta; d.draft == nil {
 		d.draft, err = d.engine.Store.Begin(d.Space, r.Length)
 	}
 	return err
 }
 
-func (d *download) algorithm() digest.Algorithm {
-	if d.Digest.IsZero() {
+// algorithmFor gives the hash that checks a digest, or that names a file which has none.
+func algorithmFor(d digest.Digest) digest.Algorithm {
+	if d.IsZero() {
 		return digest.SHA256
 	}
-	return d.Digest.Algorithm()
+	return d.Algorithm()
 }
 
 func (d *download) drain(body io.Reader, from *pool.Endpoint) error {
-	buffer := borrowBuffer()
-	defer buffers.Put(buffer)
 	d.row.Endpoints = append(d.row.Endpoints, event.Share{Mirror: from.Mirror.Shown(), Seated: "only-source"})
-	for at, _ := d.progress(); ; {
-		n, err := body.Read(buffer[:])
-		if _, err := d.write(buffer[:n], at); err != nil {
-			return diskFailure(err)
-		}
-		d.hash.Write(buffer[:n])
-		at += int64(n)
-		d.row.Received += int64(n)
-		d.row.Endpoints[len(d.row.Endpoints)-1].Bytes += int64(n)
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
+	return d.stream.drain(body, func(p []byte, at int64) error {
+		d.row.Received += int64(len(p))
+		d.row.Endpoints[len(d.row.Endpoints)-1].Bytes += int64(len(p))
+		_, err := d.write(p, at)
+		return err
+	})
 }
 
 // commit stores the file, unless it is a web page that nothing vouches for: a login page answers any path.
 func (d *download) commit() pool.Failure {
-	r := &d.receipt
-	r.Size, _ = d.progress()
-	r.Digest = d.algorithm().FromBytes(d.hash.Sum(nil))
+	r := &receipt{Version: d.stream.Version, Space: d.Space, Digest: algorithmFor(d.Digest).FromBytes(d.stream.hash.Sum(nil))}
+	r.Size = d.stream.at
 	if !d.Digest.IsZero() && r.Digest != d.Digest || d.Digest.IsZero() && d.Anyone && r.Size == 0 {
-		r.Validator = pool.Validator{}
+		d.stream.Validator = pool.Validator{}
 		return errDigest
 	}
 	d.mu.Lock()

@@ -134,15 +134,13 @@ func (r *reply) isFile() bool {
 	return r.target.Query == "" && !r.target.Folder && r.request.Path != ""
 }
 
-func (r *reply) claim() func(context.Context) {
+func (r *reply) claim() (waiting func(context.Context)) {
 	if !r.isFile() {
 		r.atTurn = r.relay
 		return nil
 	}
-	if r.ticket = r.request.Claim(); r.ticket != nil {
-		return nil
-	}
-	return func(ctx context.Context) { r.ticket = r.request.AwaitClaim(ctx) }
+	r.ticket, waiting = r.request.Claim()
+	return waiting
 }
 
 // Ready implements ports.Reply.

@@ -9,6 +9,7 @@ import (
 
 	"aptriever/app/archive"
 	"aptriever/app/fetch"
+	"aptriever/domain/address"
 	"aptriever/domain/config"
 	"aptriever/domain/event"
 	"aptriever/domain/status"
@@ -35,6 +36,7 @@ type Server struct {
 	Parts
 	started time.Time
 	parked  parking
+	visits  visits
 
 	mu       sync.Mutex
 	totals   status.Totals
@@ -48,7 +50,10 @@ func New(parts Parts) *Server {
 
 // Connect implements ports.Handler.
 func (s *Server) Connect(client netip.Addr) ports.Session {
-	return &session{Server: s, client: archive.Client{Addr: client}, address: client.String()}
+	if address.In(client, s.Config.TrustedProxies) {
+		return balancer{s, client}
+	}
+	return s.newSession(client)
 }
 
 func (s *Server) record(client netip.Addr, row *event.Request) {

@@ -20,12 +20,17 @@ type session struct {
 	redirected atomic.Bool
 
 	rights    access.Rights
+	balanced  bool // its client is behind a trusted proxy
 	forwarded bool // what rights was worked out for
+}
+
+func (s *Server) newSession(client netip.Addr) *session {
+	return &session{Server: s, client: archive.Client{Addr: client}, address: client.String()}
 }
 
 // Expect implements ports.Session.
 func (s *session) Expect(request ports.Request) ports.Reply {
-	now, forwarded := s.Engine.Clock.Now(), isForwarded(request.Header)
+	now, forwarded := s.Engine.Clock.Now(), s.balanced || isForwarded(request.Header)
 	if s.client.Since.IsZero() || forwarded != s.forwarded {
 		s.rights, s.forwarded = access.Of(s.client.Addr, forwarded, s.Engine.Network.Site(), s.Config), forwarded
 	}

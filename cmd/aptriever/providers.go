@@ -15,8 +15,10 @@ import (
 	"aptriever/adapters/httpmirror"
 	"aptriever/adapters/jsonl"
 	"aptriever/adapters/openpgp"
+	"aptriever/adapters/s3bucket"
 	"aptriever/app/archive"
 	"aptriever/app/fetch"
+	"aptriever/app/fleet"
 	"aptriever/app/records"
 	"aptriever/app/serve"
 	"aptriever/domain/config"
@@ -118,6 +120,22 @@ func provideReceipts(notes ports.Notes, log *slog.Logger) (receiptBook, func()) 
 func provideEvents(c *config.Config, log *slog.Logger) (ports.Events, func()) {
 	events := jsonl.Open(c.EventsPath, currentVersion(), log)
 	return events, events.Close
+}
+
+// provideFleet gives nil if there is no shared store.
+func provideFleet(c *config.Config, store ports.Store, clock ports.Clock, log *slog.Logger) (*fleet.Fleet, func(), error) {
+	if c.SharedStore == nil || c.Offline {
+		return nil, func() {}, nil
+	}
+	bucket, err := s3bucket.Open(c.SharedStore, userAgent(c))
+	if err != nil {
+		return nil, nil, fmt.Errorf("shared_store: %w", err)
+	}
+	f := fleet.New(bucket, store, clock, log)
+	return f, func() {
+		f.Close()
+		bucket.Close()
+	}, nil
 }
 
 func provideEngine(c *config.Config, parts fetch.Parts, receipts receiptBook) (*fetch.Engine, func()) {

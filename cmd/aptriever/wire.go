@@ -33,8 +33,8 @@ var storeSet = wire.NewSet(
 )
 
 var engineSet = wire.NewSet(
-	tuning.Default, provideUpstream, provideEvents, provideEngine,
-	wire.Struct(new(fetch.Parts), "K", "Clock", "Resolver", "Network", "Upstream", "Events", "Store"),
+	tuning.Default, provideUpstream, provideEvents, provideFleet, provideEngine,
+	wire.Struct(new(fetch.Parts), "K", "Clock", "Resolver", "Network", "Upstream", "Events", "Store", "Fleet"),
 	provideKeyrings, provideDirectory, provideRegistry,
 	wire.Struct(new(archive.Parts), "Config", "Engine", "Notes", "Keyrings", "Directory", "Log"),
 )

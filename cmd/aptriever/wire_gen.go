@@ -47,6 +47,14 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 	}
 	policy := configConfig.Space
 	keeperKeeper := keeper.New(store, policy, clock, logger)
+	fleet, cleanup5, err := provideFleet(configConfig, store, clock, logger)
+	if err != nil {
+		cleanup4()
+		cleanup3()
+		cleanup2()
+		cleanup()
+		return daemonParts{}, nil, err
+	}
 	parts := fetch.Parts{
 		K:        constants,
 		Clock:    clock,
@@ -55,19 +63,22 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 		Upstream: upstream,
 		Events:   events,
 		Store:    keeperKeeper,
+		Fleet:    fleet,
 	}
 	notes, err := provideNotes(configConfig)
 	if err != nil {
+		cleanup5()
 		cleanup4()
 		cleanup3()
 		cleanup2()
 		cleanup()
 		return daemonParts{}, nil, err
 	}
-	mainReceiptBook, cleanup5 := provideReceipts(notes, logger)
-	engine, cleanup6 := provideEngine(configConfig, parts, mainReceiptBook)
+	mainReceiptBook, cleanup6 := provideReceipts(notes, logger)
+	engine, cleanup7 := provideEngine(configConfig, parts, mainReceiptBook)
 	keyrings, err := provideKeyrings(configConfig)
 	if err != nil {
+		cleanup7()
 		cleanup6()
 		cleanup5()
 		cleanup4()
@@ -87,6 +98,7 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 	}
 	state, err := provideState(configConfig)
 	if err != nil {
+		cleanup7()
 		cleanup6()
 		cleanup5()
 		cleanup4()
@@ -95,8 +107,8 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 		cleanup()
 		return daemonParts{}, nil, err
 	}
-	mainStateBook, cleanup7 := provideStateBook(state, logger)
-	registry, cleanup8 := provideRegistry(archiveParts, mainStateBook)
+	mainStateBook, cleanup8 := provideStateBook(state, logger)
+	registry, cleanup9 := provideRegistry(archiveParts, mainStateBook)
 	isKey := provideKeyTest()
 	serveParts := serve.Parts{
 		Config:   configConfig,
@@ -114,6 +126,7 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 		Keeper:   keeperKeeper,
 	}
 	return mainDaemonParts, func() {
+		cleanup9()
 		cleanup8()
 		cleanup7()
 		cleanup6()
@@ -148,6 +161,13 @@ func buildChores(configConfig *config.Config, logger *slog.Logger, progress upke
 	events, cleanup3 := provideEvents(configConfig, logger)
 	policy := configConfig.Space
 	keeperKeeper := keeper.New(store, policy, clock, logger)
+	fleet, cleanup4, err := provideFleet(configConfig, store, clock, logger)
+	if err != nil {
+		cleanup3()
+		cleanup2()
+		cleanup()
+		return nil, nil, err
+	}
 	parts := fetch.Parts{
 		K:        constants,
 		Clock:    clock,
@@ -156,18 +176,21 @@ func buildChores(configConfig *config.Config, logger *slog.Logger, progress upke
 		Upstream: upstream,
 		Events:   events,
 		Store:    keeperKeeper,
+		Fleet:    fleet,
 	}
 	notes, err := provideNotes(configConfig)
 	if err != nil {
+		cleanup4()
 		cleanup3()
 		cleanup2()
 		cleanup()
 		return nil, nil, err
 	}
-	mainReceiptBook, cleanup4 := provideReceipts(notes, logger)
-	engine, cleanup5 := provideEngine(configConfig, parts, mainReceiptBook)
+	mainReceiptBook, cleanup5 := provideReceipts(notes, logger)
+	engine, cleanup6 := provideEngine(configConfig, parts, mainReceiptBook)
 	keyrings, err := provideKeyrings(configConfig)
 	if err != nil {
+		cleanup6()
 		cleanup5()
 		cleanup4()
 		cleanup3()
@@ -184,8 +207,8 @@ func buildChores(configConfig *config.Config, logger *slog.Logger, progress upke
 		Directory: directory,
 		Log:       logger,
 	}
-	mainStateBook, cleanup6 := provideStateBook(state, logger)
-	registry, cleanup7 := provideRegistry(archiveParts, mainStateBook)
+	mainStateBook, cleanup7 := provideStateBook(state, logger)
+	registry, cleanup8 := provideRegistry(archiveParts, mainStateBook)
 	chores := &upkeep.Chores{
 		Store:    store,
 		State:    state,
@@ -195,6 +218,7 @@ func buildChores(configConfig *config.Config, logger *slog.Logger, progress upke
 		Progress: progress,
 	}
 	return chores, func() {
+		cleanup8()
 		cleanup7()
 		cleanup6()
 		cleanup5()
@@ -222,4 +246,4 @@ var systemSet = wire.NewSet(wire.InterfaceValue(new(ports.Clock), sysclock.Clock
 
 var storeSet = wire.NewSet(wire.FieldsOf(new(*config.Config), "Space"), provideStore, wire.Bind(new(ports.Store), new(*diskstore.Store)), keeper.New, provideNotes, provideReceipts, provideState, provideStateBook)
 
-var engineSet = wire.NewSet(tuning.Default, provideUpstream, provideEvents, provideEngine, wire.Struct(new(fetch.Parts), "K", "Clock", "Resolver", "Network", "Upstream", "Events", "Store"), provideKeyrings, provideDirectory, provideRegistry, wire.Struct(new(archive.Parts), "Config", "Engine", "Notes", "Keyrings", "Directory", "Log"))
+var engineSet = wire.NewSet(tuning.Default, provideUpstream, provideEvents, provideFleet, provideEngine, wire.Struct(new(fetch.Parts), "K", "Clock", "Resolver", "Network", "Upstream", "Events", "Store", "Fleet"), provideKeyrings, provideDirectory, provideRegistry, wire.Struct(new(archive.Parts), "Config", "Engine", "Notes", "Keyrings", "Directory", "Log"))

@@ -84,6 +84,7 @@ type Fill struct {
 	Common
 	Size      int64      `json:"size"`
 	Received  int64      `json:"received"`
+	Shared    int64      `json:"shared,omitempty"` // bytes from the fleet's bucket
 	Prefetch  bool       `json:"prefetch,omitempty"`
 	Gain      float64    `json:"racing_gain,omitempty"`
 	Seats     int        `json:"seats,omitempty"`

@@ -48,7 +48,7 @@ func (s *Scheduler) assign(c *crew) {
 		return
 	}
 	offers := s.offers(c)
-	for c.open > 0 {
+	for c.open > 0 && s.mayAsk() {
 		var best *offer
 		for i := range offers {
 			if o := &offers[i]; !o.done && hasRoom(o.seat) && (best == nil || o.next < best.next) {
@@ -154,6 +154,9 @@ func (s *Scheduler) cut(f *file, o *offer, lead int64) span.Span {
 		return s.cutWhole(f, o)
 	}
 	chunk := o.line.chunk(s.k)
+	if s.ration.gap > 0 {
+		chunk = s.k.MaxChunk
+	}
 	for _, open := range f.open {
 		if lead >= open.Len() {
 			lead -= open.Len()

@@ -76,7 +76,7 @@ func (s *Scheduler) wasteBudget(c *crew) float64 {
 // rescue duplicates the last chunk that t is the soonest to bring, if a seat would clearly beat it.
 func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	needed := t.needed()
-	if needed.Empty() || t.alone {
+	if needed.Empty() || t.alone || !s.mayAsk() {
 		return false
 	}
 	expected := t.expected - float64(t.bytes.To-needed.To)/t.line.outlook(s.now, t.crew.typical).ceiling

@@ -27,7 +27,7 @@ func (w ErrandWanted) apply(s *Scheduler) {
 
 // slotFor spares an errand the wait behind a sole origin's other answers, which may be long.
 func (s *Scheduler) slotFor(e *errand) int {
-	if !e.Set.Sole() {
+	if !e.Set.Sole() && !e.Wide {
 		return 0
 	}
 	best, least := 0, int64(-1)
@@ -39,7 +39,7 @@ func (s *Scheduler) slotFor(e *errand) int {
 		if load := int64(l.waiting + len(l.pipeline)); least < 0 || load < least {
 			best, least = slot, load
 		}
-		if slot+1 >= max(s.k.OriginLines, e.Crowd) {
+		if slot+1 >= max(s.k.OriginLines, e.Crowd) && !e.Wide {
 			break
 		}
 	}
@@ -55,7 +55,7 @@ func (s *Scheduler) runErrands(c *crew) {
 			s.moveErrand(e)
 		case s.unreachable(e):
 			s.dropErrand(e, e.Endpoint.Trouble())
-		case l.ready(s.now) && (!e.Alone || len(l.pipeline) == 0):
+		case l.ready(s.now) && (!e.Alone || len(l.pipeline) == 0) && s.mayAsk():
 			s.sendErrand(e)
 		default:
 			s.connect(c, l, e.Endpoint)

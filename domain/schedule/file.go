@@ -23,6 +23,7 @@ type file struct {
 	have      span.Set
 	open      span.Set
 	transfers []*transfer // on their lines
+	withheld  bool
 	checking  bool
 	finished  bool
 
@@ -63,7 +64,7 @@ func (s *Scheduler) newFile(w Wanted) *file {
 	if f.origin == nil {
 		f.origin = w.Set.Seed()
 	}
-	f.report.Prefetch = w.Client == Prefetch
+	f.withheld, f.report.Prefetch = w.Withheld, w.Client == Prefetch
 	s.files[f.id] = f
 	f.crew.add(f)
 	for _, kept := range w.Have {
@@ -72,6 +73,18 @@ func (s *Scheduler) newFile(w Wanted) *file {
 	f.reopen()
 	s.checkIfComplete(f)
 	return f
+}
+
+func (e Recalled) apply(s *Scheduler) {
+	f := s.files[e.File]
+	if f == nil {
+		return
+	}
+	if f.withheld = false; !e.Bytes.Empty() {
+		f.keep(e.Bytes, nil)
+	}
+	f.reopen()
+	s.checkIfComplete(f)
 }
 
 // keep records bytes that were written, and who sent them; nil is an earlier run.
@@ -97,7 +110,7 @@ func (f *file) claim(bytes span.Span) {
 }
 
 func (f *file) setOpen(open span.Set) {
-	if f.finished {
+	if f.finished || f.withheld {
 		open = nil
 	}
 	was, is := len(f.open) > 0, len(open) > 0
@@ -143,7 +156,7 @@ func (s *Scheduler) leave(f *file, client ClientID) {
 
 // underWay reports whether a client could have begun to read f, or it is all asked for already.
 // Bytes that a slow seat fetched far ahead do not count, or leaving would stop nothing.
-func (f *file) underWay() bool { return len(f.open) == 0 || f.open[0].From > 0 }
+func (f *file) underWay() bool { return !f.withheld && (len(f.open) == 0 || f.open[0].From > 0) }
 
 func (e Abandoned) apply(s *Scheduler) {
 	if f := s.files[e.File]; f != nil {

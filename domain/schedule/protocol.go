@@ -35,6 +35,14 @@ type Wanted struct {
 	Arch    string   // "": it belongs to no one architecture
 	Changes bool     // a mirror may be in step with another release, so other bytes under its name, or none, are no fault
 	Have    span.Set // from an earlier run
+	// Withheld keeps the file from the mirrors until it is Recalled.
+	Withheld bool
+}
+
+// Recalled gives the bytes of a withheld file that have come from elsewhere, unchecked.
+type Recalled struct {
+	File  FileID
+	Bytes span.Span
 }
 
 // Left says that a client is gone. Its files that nobody else wants are dropped, unless they are under way.
@@ -53,6 +61,7 @@ type ErrandWanted struct {
 	Endpoint *pool.Endpoint
 	Alone    bool // its answer cannot be checked
 	Brief    bool // one failed dial ends it
+	Wide     bool // it is one of many, as in a crowd
 	Crowd    int  // how many clients are connected
 }
 

@@ -32,6 +32,7 @@ type Scheduler struct {
 	errands   map[ErrandID]*errand
 	transfers map[TransferID]*transfer
 
+	ration  ration
 	serial  uint64 // the last line or transfer number
 	changed bool   // something other than progress has happened since the last plan
 	planned time.Time

@@ -44,6 +44,7 @@ func (t *transfer) useless() bool {
 func (s *Scheduler) start(t *transfer, l *line) {
 	t.id, t.line, t.sent, t.at = TransferID(s.number()), l, s.now, t.bytes.From
 	s.transfers[t.id] = t
+	s.asked()
 	t.crew.set.Link.Reached(l.rtt())
 	l.users++
 	l.push(s.now, t)

@@ -1,0 +1,44 @@
+package archive
+
+import (
+	"context"
+
+	"aptriever/app/fetch"
+	"aptriever/domain/catalog"
+	"aptriever/domain/digest"
+	"aptriever/domain/pool"
+	"aptriever/domain/release"
+	"aptriever/domain/route"
+)
+
+// Direct is an archive for a caller in this process, who fetches its files itself.
+type Direct struct {
+	archive *Archive
+	fetch.Canvass
+}
+
+// Direct gives the archive or pool of a name.
+func (r *Registry) Direct(name string) Direct {
+	m := r.names[name]
+	return Direct{m.archive, fetch.Canvass{Source: m.archive.source, Choice: pool.Choice{Origin: m.mirror}}}
+}
+
+// Elect gives the current release at a path. It is never a stale one.
+func (d Direct) Elect(ctx context.Context, p route.Path) (*release.Body, pool.Failure) {
+	d.archive.tend(d.archive.Engine.Clock.Now())
+	el, _ := d.archive.elect(p, d.Origin)
+	decision := el.await(ctx)
+	return decision.Body, decision.Failure
+}
+
+// Find looks for a package in the releases that are likely to list it. It gives no digest if none does.
+func (d Direct) Find(ctx context.Context, p route.Path, turn fetch.Turn) digest.Listing {
+	now := d.archive.Engine.Clock.Now()
+	r := &Request{Client: &Client{Since: now}, Archive: d.archive, Origin: d.Origin, Path: p, Turn: turn, At: now, Patient: true}
+	d.archive.tend(now)
+	d.archive.confirm(ctx, catalog.GuessReleases(p, ""), d.Origin)
+	return r.search(ctx, r.locate()).Listing
+}
+
+// Grow has a pool find its mirrors.
+func (d Direct) Grow() { d.archive.tend(d.archive.Engine.Clock.Now()) }

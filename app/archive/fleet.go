@@ -1,0 +1,101 @@
+package archive
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"aptriever/app/background"
+	"aptriever/app/records"
+	"aptriever/domain/catalog"
+	"aptriever/domain/release"
+	"aptriever/domain/route"
+	"aptriever/domain/share"
+)
+
+const (
+	// tellEvery renews a mark long before a lifecycle rule would expire it.
+	tellEvery = time.Hour
+	// mostMarks bounds the elections that a bucket can bring about.
+	mostMarks = 256
+)
+
+// fleetNews is an archive's latest look at which releases other nodes serve.
+type fleetNews struct {
+	asked time.Time
+	done  chan struct{}
+}
+
+func (a *Archive) inFleet() bool { return a.Engine.Fleet != nil && !a.Engine.Offline }
+
+// sharesReleases is false for an archive with credentials, as its paths may be secret too.
+func (a *Archive) sharesReleases() bool {
+	return a.inFleet() && a.source.Space == "" && a.Engine.Fleet.Up()
+}
+
+// locateInFleet allows for a client that has had a newer release from another node.
+func (r *Request) locateInFleet(terms catalog.Terms) catalog.Finding {
+	terms.Since = r.At.Add(-share.Lag)
+	if catalog.IsPackage(r.Path) {
+		return r.Archive.known().Locate(r.Path, r, terms)
+	}
+	return r.Archive.known().Locate(r.Path, lately{r, terms.Since}, terms)
+}
+
+// lately is a client, who is taken to have only what it was given since some time.
+type lately struct {
+	*Request
+	since time.Time
+}
+
+func (l lately) Given(p route.Path) *release.Body {
+	if what := l.gift(p); what.at.After(l.since) {
+		return what.body
+	}
+	return nil
+}
+
+// tellFleet marks a release path as one that clients use.
+func (a *Archive) tellFleet(p route.Path) {
+	now := a.Engine.Clock.Now()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if s := a.suites[p]; a.sharesReleases() && now.Sub(s.told) > tellEvery {
+		s.told = now
+		a.Engine.Fleet.Mark(records.Name(a.source.ID), string(p))
+	}
+}
+
+// asksFleet reports whether a file may be listed in a release that only other nodes have served.
+func (r *Request) asksFleet(f *catalog.Finding) bool {
+	_, inSuite := r.Path.Before("dists")
+	_, _, isIndex := catalog.SplitIndex(r.Path)
+	return !f.Listed() && r.Archive.sharesReleases() && (inSuite || isIndex || catalog.IsPackage(r.Path))
+}
+
+// catchUp elects the releases that other nodes have marked and this one does not know. The marks are only hints.
+func (r *Request) catchUp(ctx context.Context) {
+	a := r.Archive
+	a.mu.Lock()
+	if r.At.Sub(a.fleet.asked) > share.Lag {
+		done := make(chan struct{})
+		a.fleet = fleetNews{r.At, done}
+		a.group.Go(func(ctx context.Context) {
+			defer close(done)
+			a.confirm(ctx, a.unknownMarks(ctx), r.Origin)
+		})
+	}
+	done := a.fleet.done
+	a.mu.Unlock()
+	background.Await(ctx, done)
+}
+
+func (a *Archive) unknownMarks(ctx context.Context) (paths []route.Path) {
+	for _, text := range a.Engine.Fleet.Marks(ctx, records.Name(a.source.ID), mostMarks) {
+		p, _ := route.Clean(text) // a bad one is no release path
+		if suite, isRelease := release.PathOf(p); isRelease && a.known().History(suite) == nil && !slices.Contains(paths, suite) {
+			paths = append(paths, suite)
+		}
+	}
+	return paths
+}
