@@ -149,7 +149,7 @@ func TestArchivesHoweverTheFileIsSaved(t *testing.T) {
 		got := mustLoad(t, file, nil, nil).Archives
 		want(t, "{debian [http://d.example]  []}", got[0])
 		want(t, "[http://a.example/x/y https://b.example/debian] "+etc+"/good.gpg", got[1].Mirrors, got[1].Keyring)
-		want(t, "[{http a.example /x/y ann p@ss} { b.example /debian bob #machine} {http c.example:81  eve login}]", got[1].Logins)
+		want(t, "[{http a.example /x/y/ ann p@ss} { b.example /debian/ bob #machine} {http c.example:81 / eve login}]", got[1].Logins)
 	}
 }
 
@@ -163,6 +163,18 @@ func TestEveryKeyHasOneLineOfHelp(t *testing.T) {
 	for _, key := range Keys() {
 		if key.Help == "" || strings.Contains(key.Help, "\n") {
 			t.Errorf("%s: %q", key.Name, key.Help)
+		}
+	}
+}
+
+func TestALoginStaysInItsFolder(t *testing.T) {
+	inFolder(t)
+	a := mustLoad(t, `[archives.a]
+mirrors = ["https://b.example/debian", "https://b.example/debian-security", "http://u:p@d.example/a", "http://d.example/ab"]
+auth_file = "auth.conf"`, nil, nil).Archives[0]
+	for i, u := range a.Mirrors {
+		if sent := a.Authorization(u) != ""; sent != (i%2 == 0) {
+			t.Errorf("a login goes to %s: %v", u, sent)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 func loginIn(u *url.URL) config.Login {
 	password, _ := u.User.Password()
-	return config.Login{Scheme: u.Scheme, Host: u.Host, Path: u.Path, User: u.User.Username(), Password: password}
+	return config.Login{Scheme: u.Scheme, Host: u.Host, Path: u.Path + "/", User: u.User.Username(), Password: password}
 }
 
 // addLogins reads a file in the format of apt_auth.conf(5). No error shows any of its text.
@@ -71,12 +71,12 @@ func parseLogins(words []string) (logins []config.Login) {
 	return logins
 }
 
-// machine reads [scheme://]host[:port][/path].
+// machine reads [scheme://]host[:port][/path]. As in apt, a slash at the end keeps the login from /path-more.
 func machine(s string) config.Login {
 	scheme, rest, found := strings.Cut(s, "://")
 	if !found {
 		scheme, rest = "", s
 	}
 	host, path, _ := strings.Cut(rest, "/")
-	return config.Login{Scheme: strings.ToLower(scheme), Host: strings.ToLower(host), Path: strings.TrimRight("/"+path, "/")}
+	return config.Login{Scheme: strings.ToLower(scheme), Host: strings.ToLower(host), Path: "/" + path}
 }
