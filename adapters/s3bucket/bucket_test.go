@@ -42,6 +42,7 @@ const smallestPart = 5 << 20 // that S3 takes
 
 func TestAgainstARealServer(t *testing.T) {
 	server := rig.StartBucket(t)
+	server.Await(t)
 
 	t.Run("files come back as they were last put", func(t *testing.T) {
 		b := open(t, server.URL("files/of%20ours"))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -24,15 +26,15 @@ const (
 // BucketEnv is the environment that a [Bucket] lets in. With it, nobody looks for credentials elsewhere.
 var BucketEnv = []string{"AWS_ACCESS_KEY_ID=" + bucketKey, "AWS_SECRET_ACCESS_KEY=" + bucketSecret, "AWS_EC2_METADATA_DISABLED=true"}
 
-// A Bucket is on a real S3-compatible server, SeaweedFS. That takes seconds to
-// start, so tests share one, each under a prefix of its own.
+// A Bucket is on a real S3-compatible server, SeaweedFS. That idles for 15 s
+// at its start, so tests share one, each under a prefix of its own.
 type Bucket struct {
 	Endpoint string
 	process  *Process
 	client   *minio.Client
 }
 
-// StartBucket starts the server, and waits until it stores objects.
+// StartBucket starts the server, which is of use after [Bucket.Await].
 func StartBucket(t testing.TB) *Bucket {
 	t.Helper()
 	Need(t, "weed")
@@ -41,14 +43,19 @@ func StartBucket(t testing.TB) *Bucket {
 	b.client = must(minio.New(host.String(), &minio.Options{
 		Creds: credentials.NewStaticV4(bucketKey, bucketSecret, ""), Region: "us-east-1", Transport: transport(), MaxRetries: 1,
 	}))
+	return b
+}
+
+// Await waits until the server stores objects. It takes one even while it warms up, so that takes two.
+func (b *Bucket) Await(t testing.TB) {
+	t.Helper()
 	Eventually(t, "the bucket stores objects", func() bool {
 		if !b.process.running() {
 			t.Fatalf("weed ended:\n%s", b.process.Wait().Output)
 		}
 		_ = b.client.MakeBucket(t.Context(), bucketName, minio.MakeBucketOptions{}) // It may be there by now.
-		return b.write("ready", make([]byte, 1<<16)) == nil
+		return b.write("first", []byte("1")) == nil && b.write("second", []byte("2")) == nil
 	})
-	return b
 }
 
 func startWeed(t testing.TB, s3Port int) *Process {
@@ -69,6 +76,17 @@ func startWeed(t testing.TB, s3Port int) *Process {
 		t.Cleanup(func() { _ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, port)) })
 	}
 	return spawn(t, dir, BucketEnv, "weed", args...)
+}
+
+// reservePort finds a port for a program that cannot pick its own. A socket that is bound and
+// does not listen keeps the kernel from handing the port out again, and lets the program have it.
+func reservePort(t testing.TB) netip.AddrPort {
+	loopback := [4]byte{127, 0, 0, 1}
+	fd := must(unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
+	t.Cleanup(func() { check(unix.Close(fd)) })
+	check(unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1))
+	check(unix.Bind(fd, &unix.SockaddrInet4{Addr: loopback}))
+	return netip.AddrPortFrom(netip.AddrFrom4(loopback), uint16(must(unix.Getsockname(fd)).(*unix.SockaddrInet4).Port))
 }
 
 // URL gives the value of shared_store for a prefix.
@@ -99,6 +117,9 @@ func (b *Bucket) write(name string, data []byte) error {
 // Hang stops the server until the test ends. Connections are still accepted, and get no answer.
 func (b *Bucket) Hang(t testing.TB) {
 	check(b.process.cmd.Process.Signal(syscall.SIGSTOP))
+	Eventually(t, "the server has stopped", func() bool {
+		return unix.Waitid(unix.P_PID, b.process.cmd.Process.Pid, new(unix.Siginfo), unix.WSTOPPED, nil) == nil
+	})
 	t.Cleanup(func() { check(b.process.cmd.Process.Signal(syscall.SIGCONT)) })
 }
 
