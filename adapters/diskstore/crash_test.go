@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"aptriever/adapters/internal/draftfile"
 	"aptriever/domain/span"
 )
 
@@ -57,19 +58,9 @@ func TestTornTrailerClaimsNothing(t *testing.T) {
 	inStoppedTime(t, func(t *testing.T, _ string, s *Store) {
 		d := resume(t, s, key)
 		must(t, errors.Join(d.Note(span.Set{{To: 9}}), d.Close()))
-		must(t, os.Truncate(s.layout.resumable(key), size+spansOffset+spanSize))
+		must(t, os.Truncate(s.layout.resumable(key), size+20))
 		resume(t, s, key)
 	})
-}
-
-func TestTrailerKeepsTheFirstOfManySpans(t *testing.T) {
-	var have span.Set
-	for i := range int64(1000) {
-		have.Add(span.Span{From: 2 * i, To: 2*i + 1})
-	}
-	if got := decodeTrailer(2000, [maxTrailer]byte(encodeTrailer(2000, have))); len(got) != maxSpans {
-		t.Errorf("got %d spans", len(got))
-	}
 }
 
 func TestNewDraftIsNotTakenForAVanishedFile(t *testing.T) {
@@ -101,10 +92,8 @@ func TestUseIsMarkedHourly(t *testing.T) {
 
 func TestStartRemovesOnlyItsOwnLeftovers(t *testing.T) {
 	inStoppedTime(t, func(t *testing.T, dir string, running *Store) {
-		live, err := running.Begin("", -1)
-		must(t, err)
-		defer live.Close()
-		l, old := running.layout, draftLife+time.Hour
+		resume(t, running, key)
+		l, old := running.layout, draftfile.Life+time.Hour
 		files := []struct {
 			path string
 			age  time.Duration
@@ -115,7 +104,7 @@ func TestStartRemovesOnlyItsOwnLeftovers(t *testing.T) {
 			{l.resumable(keyOf("old")), old, false},
 			{l.resumable(keyOf("recent")), time.Hour, true},
 			{l.drafts("") + "/tmp-thesis.txt", old, true},
-			{live.(*draft).file.path, old, true},
+			{l.resumable(key), old, true},
 		}
 		for _, f := range files {
 			must(t, errors.Join(os.MkdirAll(filepath.Dir(f.path), 0o700), os.WriteFile(f.path, nil, 0o600)))

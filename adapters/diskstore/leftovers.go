@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-)
 
-// draftLife is how long an interrupted download is worth its space.
-const draftLife = 7 * 24 * time.Hour
+	"aptriever/adapters/internal/draftfile"
+)
 
 // removeLeftovers deletes the drafts that nobody will come back for. What it cannot delete waits for the next start.
 func (l layout) removeLeftovers(ctx context.Context) {
@@ -22,7 +21,7 @@ func removeLeftoversIn(ctx context.Context, folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if ctx.Err() == nil && isLeftover(entry) {
-			_ = removeUnlessTaken(filepath.Join(folder, entry.Name()))
+			_ = draftfile.RemoveUnlessTaken(filepath.Join(folder, entry.Name()))
 		}
 	}
 }
@@ -33,14 +32,5 @@ func isLeftover(entry fs.DirEntry) bool {
 		return false
 	}
 	return temporaryName.MatchString(entry.Name()) ||
-		resumableName(entry.Name()) && time.Since(info.ModTime()) > draftLife
-}
-
-func removeUnlessTaken(path string) error {
-	file, err := lock(path, 0, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return file.remove()
+		resumableName(entry.Name()) && time.Since(info.ModTime()) > draftfile.Life
 }

@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"aptriever/adapters/internal/draftfile"
 	"aptriever/ports"
 )
 
@@ -98,7 +99,7 @@ func (s *Store) Remove(key ports.Key) error {
 	}
 	var draftErr error
 	if !s.syncer.find(key).discard() {
-		draftErr = removeUnlessTaken(s.layout.resumable(key))
+		draftErr = draftfile.RemoveUnlessTaken(s.layout.resumable(key))
 	}
 	if err := os.Remove(s.layout.blob(key)); !errors.Is(err, fs.ErrNotExist) {
 		return err

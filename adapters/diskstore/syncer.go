@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"aptriever/adapters/internal/draftfile"
 	"aptriever/ports"
 )
 
@@ -52,16 +53,16 @@ func (s *syncer) find(key ports.Key) *unsynced {
 }
 
 // add keeps a committed file, and its lock, until it is a blob.
-func (s *syncer) add(key ports.Key, file lockedFile) error {
+func (s *syncer) add(key ports.Key, file draftfile.File) error {
 	if s.find(key).exists() {
-		return file.remove() // the same bytes are waiting already
+		return file.Remove() // the same bytes are waiting already
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return fs.ErrClosed
 	}
-	shared, err := file.share()
+	shared, err := file.Share()
 	if err != nil {
 		return err
 	}

@@ -5,17 +5,18 @@ import (
 	"os"
 	"sync"
 
+	"aptriever/adapters/internal/draftfile"
 	"aptriever/ports"
 )
 
 // An unsynced file is committed, and still among the drafts. A nil one does not exist.
 type unsynced struct {
 	key  ports.Key
-	file lockedFile
+	file draftfile.File
 	mu   sync.Mutex // held while the file is opened, moved or closed
 }
 
-func (u *unsynced) exists() bool { return u != nil && u.file.inPlace() }
+func (u *unsynced) exists() bool { return u != nil && u.file.InPlace() }
 
 func (u *unsynced) open() (ports.Blob, error) {
 	if u == nil {
@@ -23,8 +24,8 @@ func (u *unsynced) open() (ports.Blob, error) {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	blob, err := openBlob(u.file.path, false)
-	if err == nil && !u.file.inPlace() {
+	blob, err := openBlob(u.file.Path, false)
+	if err == nil && !u.file.InPlace() {
 		_ = blob.Close()
 		return ports.Blob{}, fs.ErrNotExist
 	}
@@ -38,7 +39,7 @@ func (u *unsynced) discard() bool {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	return u.file.inPlace() && os.Remove(u.file.path) == nil
+	return u.file.InPlace() && os.Remove(u.file.Path) == nil
 }
 
 // settle makes the file a blob. The folders need no sync: if the rename is lost, the file is a whole draft again.
@@ -49,9 +50,9 @@ func (u *unsynced) settle(l layout) {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.file.inPlace() {
+	if u.file.InPlace() {
 		blob := l.blob(u.key)
-		_ = l.create(u.key.Space, blob, func() error { return os.Rename(u.file.path, blob) }) // else it stays for Resume
+		_ = l.create(u.key.Space, blob, func() error { return os.Rename(u.file.Path, blob) }) // else it stays for Resume
 	}
 }
 

@@ -5,17 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"syscall"
 
-	"golang.org/x/sys/unix"
-
+	"aptriever/adapters/internal/draftfile"
 	"aptriever/domain/digest"
 	"aptriever/domain/space"
 	"aptriever/ports"
 )
-
-// blockSize is the unit of a file's allocated blocks.
-const blockSize = 512
 
 var errStopped = errors.New("the walk was stopped")
 
@@ -53,19 +48,12 @@ func (s *Store) walkFolder(folder string, item ports.Item, visit func(ports.Item
 			continue
 		}
 		item.Digest, _ = digest.Parse(entry.Name())
-		item.Size, item.Used = allocated(info), info.ModTime()
+		item.Size, item.Used = draftfile.Allocated(info), info.ModTime()
 		if !visit(item) {
 			return errStopped
 		}
 	}
 	return err
-}
-
-func allocated(info fs.FileInfo) int64 {
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		return stat.Blocks * blockSize
-	}
-	return info.Size()
 }
 
 // spaces gives the shared space and each private one.
@@ -80,12 +68,5 @@ func (l layout) spaces() []string {
 	return spaces
 }
 
-// Disk leaves out the blocks that are reserved for root, as df does.
-func (s *Store) Disk() (space.Disk, error) {
-	var stat unix.Statfs_t
-	if err := unix.Statfs(s.layout.root, &stat); err != nil {
-		return space.Disk{}, &fs.PathError{Op: "statfs", Path: s.layout.root, Err: err}
-	}
-	bytes := func(blocks uint64) int64 { return int64(float64(blocks) * float64(stat.Bsize)) }
-	return space.Disk{Size: bytes(stat.Blocks - stat.Bfree + stat.Bavail), Free: bytes(stat.Bavail)}, nil
-}
+// Disk describes the file system.
+func (s *Store) Disk() (space.Disk, error) { return draftfile.Disk(s.layout.root) }

@@ -1,4 +1,4 @@
-package diskstore
+package draftfile
 
 import (
 	"errors"

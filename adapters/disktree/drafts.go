@@ -1,0 +1,126 @@
+package disktree
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"aptriever/adapters/internal/draftfile"
+	"aptriever/domain/digest"
+	"aptriever/domain/replica"
+	"aptriever/domain/span"
+	"aptriever/ports"
+)
+
+// keptDrafts is the part of the state in which drafts wait between runs.
+func (f *Folder) keptDrafts() replica.Name {
+	if f.mode == Visiting {
+		return visitsFolder
+	}
+	return draftsFolder
+}
+
+func (f *Folder) draftPath(id digest.Digest) string {
+	return f.drafts + "/" + id.String()
+}
+
+// Draft opens a file to be.
+func (f *Folder) Draft(id digest.Digest, size int64) (ports.Draft, span.Set, error) {
+	if id.IsZero() {
+		return nil, nil, fmt.Errorf("a draft without a digest: %w", fs.ErrInvalid)
+	}
+	file, err := f.lockDraft(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	if isUnfit(file, size) {
+		if err := errors.Join(file.Remove(), file.Close()); err != nil {
+			return nil, nil, err
+		}
+		return f.Draft(id, size)
+	}
+	if size < 0 {
+		draft, err := draftfile.Begin(file, size, stay)
+		return draft, nil, err
+	}
+	return draftfile.Resume(file, size, stay)
+}
+
+// stay leaves a committed draft where it is, until its batch comes.
+func stay(*draftfile.File, digest.Digest) error { return nil }
+
+// isUnfit reports whether a draft cannot be carried on: its size is unknown, or a crash has left it a second name, perhaps in the tree.
+func isUnfit(file draftfile.File, size int64) bool {
+	var stat unix.Stat_t
+	return unix.Fstat(int(file.Fd()), &stat) == nil && (stat.Nlink > 1 || size < 0 && stat.Size > 0)
+}
+
+// lockDraft makes a visitor's folder when it is needed, as every visitor that leaves removes it if it is empty.
+func (f *Folder) lockDraft(id digest.Digest) (file draftfile.File, err error) {
+	if f.mode == Reading {
+		return draftfile.Lock(f.temporary+"/"+id.String(), os.O_CREATE, fileMode)
+	}
+	for range tries {
+		if f.mode == Visiting {
+			if err := f.state.make(visitsFolder); err != nil {
+				return file, err
+			}
+		}
+		if file, err = draftfile.Lock(f.draftPath(id), os.O_CREATE, fileMode); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return file, err
+}
+
+// Tidy leaves a visitor's drafts for a week, as another may come back for them.
+func (f *Folder) Tidy() {
+	if f.mode == Reading {
+		return
+	}
+	for path := range f.eachKeptDraft() {
+		// Not the time of modification, which is upstream's from just before a draft is published.
+		stat, err := byPath(path).stat()
+		if err == nil && (f.mode == Writing || time.Since(time.Unix(stat.Ctim.Unix())) > draftfile.Life) {
+			_ = draftfile.RemoveUnlessTaken(path) // else a later run does
+		}
+	}
+}
+
+// Free gives the room on the file system that has the folder, or would have it.
+func (f *Folder) Free() (int64, error) {
+	dir := string(f.tree)
+	disk, err := draftfile.Disk(dir)
+	for errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		disk, err = draftfile.Disk(dir)
+	}
+	for path := range f.eachKeptDraft() {
+		if info, err := os.Lstat(path); err == nil {
+			disk.Free += draftfile.Allocated(info)
+		}
+	}
+	return disk.Free, err
+}
+
+func (f *Folder) eachKeptDraft() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		folder, _, err := f.tree.open(statePath(f.keptDrafts()))
+		if err != nil {
+			return
+		}
+		defer folder.Close()
+		names, _ := folder.Readdirnames(0)
+		for _, name := range names {
+			if _, err := digest.Parse(name); err == nil && !yield(f.drafts+"/"+name) {
+				return
+			}
+		}
+	}
+}

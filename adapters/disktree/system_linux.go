@@ -1,0 +1,16 @@
+package disktree
+
+import "golang.org/x/sys/unix"
+
+// renameat2 is replaced by tests, for the file systems that lack it.
+var renameat2 = unix.Renameat2
+
+func renameExclusive(from, to place) error {
+	return renameat2(from.folder, from.base, to.folder, to.base, unix.RENAME_NOREPLACE)
+}
+
+func exchange(one, two place) error {
+	return renameat2(one.folder, one.base, two.folder, two.base, unix.RENAME_EXCHANGE)
+}
+
+func syncFileSystem(fd int) error { return unix.Syncfs(fd) }
