@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"aptriever/tests/benchmark/scenario"
 	"aptriever/tests/world"
@@ -71,6 +73,26 @@ func (b *bench) timeMachines(ctx context.Context, c contender) (result, error) {
 		r.Warm = failed
 	}
 	return r, err
+}
+
+// clock runs a command at the site, within the scenario's limit.
+func (b *bench) clock(ctx context.Context, env, args []string) (out string, seconds float64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, scenario.Milliseconds(b.scenario.LimitSec*1000))
+	defer cancel()
+	cmd := command(ctx, args...)
+	cmd.Env = env
+	began := time.Now()
+	out, err = output(cmd)
+	return out, time.Since(began).Seconds(), err
+}
+
+// judge gives a contender's seconds, or failed if its work went wrong, which it logs.
+func (b *bench) judge(name string, seconds float64, err error) float64 {
+	if err != nil {
+		log.Printf("%s: %s, after %.0f s: %v", b.scenario.Name, name, seconds, err)
+		return failed
+	}
+	return seconds
 }
 
 // runScript runs the -exec script at the site, with the first contender started.

@@ -74,7 +74,7 @@ func (c client) aptConf(w scenario.Work) string {
 }
 
 func (c client) env() []string {
-	return []string{"APT_CONFIG=" + filepath.Join(c.dir, "apt.conf"), "PATH=" + os.Getenv("PATH"), "LC_ALL=C", "HOME=" + c.dir}
+	return append(environment(c.dir), "APT_CONFIG="+filepath.Join(c.dir, "apt.conf"))
 }
 
 func (c client) archives() string { return filepath.Join(c.dir, "cache/archives") }
@@ -88,16 +88,8 @@ func (c client) output(ctx context.Context, program string, args ...string) (str
 // verify checks that every file of the job arrived, byte for byte.
 func (c client) verify(j *job, from *corpus) error {
 	for _, d := range j.Debs {
-		want, err := from.sum(d.Path)
-		if err != nil {
+		if err := from.verify(d.Path, filepath.Join(c.archives(), d.Name)); err != nil {
 			return err
-		}
-		got, err := fileSum(filepath.Join(c.archives(), d.Name))
-		if err != nil {
-			return err
-		}
-		if got != want {
-			return fmt.Errorf("%s has wrong bytes", d.Name)
 		}
 	}
 	return nil

@@ -57,6 +57,19 @@ func (c *corpus) sum(name string) (string, error) {
 	return sum, err
 }
 
+// verify checks a copy of one file, byte for byte.
+func (c *corpus) verify(name, copied string) error {
+	want, err := c.sum(name)
+	if err != nil {
+		return err
+	}
+	got, err := fileSum(copied)
+	if err == nil && got != want {
+		err = fmt.Errorf("%s has wrong bytes", copied)
+	}
+	return err
+}
+
 // once does a piece of preparation unless an earlier run has finished it.
 func (c *corpus) once(name string, prepare func() error) error {
 	done := filepath.Join(c.home, name+".done")

@@ -59,7 +59,7 @@ func launch(ctx context.Context, c contender, logPath string) (daemon, error) {
 	ctx, kill := context.WithCancel(ctx)
 	cmd := command(ctx, c.daemon...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, logFile, logFile
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir}, c.env...)
+	cmd.Env = append(environment(c.dir), c.env...)
 	if err := cmd.Start(); err != nil {
 		kill()
 		return daemon{}, err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+	"math/rand/v2"
 	"path"
 	"slices"
 	"time"
@@ -27,6 +29,18 @@ func uneven(prefix string, n, kb int) []rig.Package {
 	packages := rig.Packages(prefix, n, 0)
 	for i := range packages {
 		packages[i].Size = int(shares[i%len(shares)] * float64(kb) * 1000)
+	}
+	return packages
+}
+
+// debianLike describes packages whose sizes are log-normal, as Debian's are: half are under 60 kB,
+// and 600 come to 200 MB.
+func debianLike(prefix string, n int) []rig.Package {
+	const median, spread = 60_000, 1.87
+	packages := rig.Packages(prefix, n, 0)
+	for i, rank := range rand.New(rand.NewPCG(1, 1)).Perm(n) {
+		deviations := math.Sqrt2 * math.Erfinv(float64(2*rank+1)/float64(n)-1)
+		packages[i].Size = int(median * math.Exp(spread*deviations))
 	}
 	return packages
 }

@@ -2,14 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"aptriever/tests/benchmark/scenario"
 )
 
 // A machine is a new client at the site, which gets its files from one contender.
@@ -41,6 +36,15 @@ func (b *bench) newMachine(c contender) (m *machine, err error) {
 	return m, err
 }
 
+// turnTo gives the machine another job, for the same installed system.
+func (m *machine) turnTo(j *job) (err error) {
+	own := *m.bench
+	own.job = j
+	m.bench = &own
+	m.download, err = own.downloadCommand(m.contender, m.apt)
+	return err
+}
+
 // timeMachine lets a new machine do some work, and removes it.
 func (b *bench) timeMachine(ctx context.Context, c contender, work func(*machine, context.Context)) (timing, error) {
 	m, err := b.newMachine(c)
@@ -62,32 +66,14 @@ func (m *machine) runFetch(ctx context.Context) {
 	if m.update == failed {
 		return
 	}
-	seconds := m.time(ctx, m.download...)
-	if seconds != failed && m.succeeded(m.apt.verify(m.bench.job, m.bench.corpus)) {
-		m.fetch = seconds
+	if m.fetch = m.time(ctx, m.download...); m.fetch != failed {
+		m.fetch = m.bench.judge(m.contender.name, m.fetch, m.apt.verify(m.bench.job, m.bench.corpus))
 	}
 }
 
 // time gives a command's seconds, or failed.
 func (m *machine) time(ctx context.Context, args ...string) float64 {
-	ctx, cancel := context.WithTimeout(ctx, scenario.Milliseconds(m.bench.scenario.LimitSec*1000))
-	defer cancel()
-	cmd := command(ctx, slices.Concat(m.contender.wrapper, args)...)
-	cmd.Env = slices.Concat(m.apt.env(), m.contender.env)
-	began := time.Now()
-	out, err := cmd.CombinedOutput()
-	seconds := time.Since(began).Seconds()
+	_, seconds, err := m.bench.clock(ctx, slices.Concat(m.apt.env(), m.contender.env), slices.Concat(m.contender.wrapper, args))
 	m.spent += seconds
-	if err != nil {
-		m.succeeded(fmt.Errorf("%w after %.0f s: %s", err, seconds, tail(out, 300)))
-		return failed
-	}
-	return seconds
-}
-
-func (m *machine) succeeded(err error) bool {
-	if err != nil {
-		log.Printf("%s: %s: %v", m.bench.scenario.Name, m.contender.name, err)
-	}
-	return err == nil
+	return m.bench.judge(m.contender.name, seconds, err)
 }

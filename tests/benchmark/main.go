@@ -9,10 +9,12 @@
 //	go run ./tests/benchmark -bin ./aptriever -n 3 -only local,best,aptriever small far
 //
 // Trials measure the promised figures instead, each beside its baseline and its limit. They also need
-// wrk and debootstrap. A scenario with a world runs those of zero configuration, unless -only is given.
+// apt-mirror, debmirror, debootstrap, rclone, time, wget and wrk. A scenario with a world runs those of
+// zero configuration, unless -only is given.
 //
 //	go run ./tests/benchmark -bin ./aptriever -markdown -trials origin,hits,slow,prefetch
 //	go run ./tests/benchmark -bin ./aptriever -trials first,restart
+//	go run ./tests/benchmark -bin ./aptriever -trials replicas,wide
 package main
 
 import (

@@ -23,6 +23,7 @@ type options struct {
 	contenders []string
 	corpus     *corpus
 	runs       int
+	shrink     int
 	script     string
 
 	bin, toml string   // aptriever, and more configuration for it
@@ -47,8 +48,8 @@ func parseOptions(args []string, usage io.Writer) (*options, error) {
 		return nil, errors.New("name at least one scenario, or some trials")
 	case *trials != "" && (o.bin == "" || *only != "" || o.script != ""):
 		return nil, errors.New("-trials needs -bin, and excludes -only and -exec")
-	case o.runs < 1:
-		return nil, errors.New("-n must be at least 1")
+	case min(o.runs, o.shrink) < 1:
+		return nil, errors.New("-n and -shrink must be at least 1")
 	case o.json && o.markdown:
 		return nil, errors.New("-json and -markdown exclude each other")
 	}
@@ -71,6 +72,7 @@ func (o *options) flags(usage io.Writer) *flag.FlagSet {
 	}
 	f.StringVar(&o.bin, "bin", "", "the aptriever binary; without it only the peers run")
 	f.IntVar(&o.runs, "n", 1, "runs of each contender; the median one is shown, or any failure")
+	f.IntVar(&o.shrink, "shrink", 1, "for a quick try: divide the generated work of the replicas' trials and of commands by this")
 	f.StringVar(&o.toml, "toml", "", "more top-level configuration for aptriever")
 	f.Func("env", "`KEY=VALUE` for aptriever's environment; may be repeated", o.addEnv)
 	f.BoolVar(&o.json, "json", false, "print a line of JSON for each scenario")

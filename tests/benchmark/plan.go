@@ -65,12 +65,12 @@ func chooseTrials(names []string) (chosen []trial, err error) {
 // groupTrials lets neighbours share a network, and so their baselines.
 func groupTrials(chosen []trial) (plans []plan, err error) {
 	for i, t := range chosen {
-		if i == 0 || chosen[i-1].scenario != t.scenario || t.group == slowGroup {
+		if i == 0 || !t.sharesNetworkWith(chosen[i-1]) {
 			s, err := scenario.Load(t.scenario)
 			if err != nil {
 				return nil, err
 			}
-			plans = append(plans, plan{scenario: s, patient: t.group == slowGroup})
+			plans = append(plans, plan{scenario: s, patient: t.patient()})
 		}
 		last := &plans[len(plans)-1]
 		if t.group == zeroGroup && last.scenario.World == nil {

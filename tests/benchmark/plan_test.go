@@ -12,6 +12,8 @@ func TestTrialsArePlannedByScenario(t *testing.T) {
 		"hits,later":           "far[later] single[wrk million]",
 		"resume,polar,warm":    "far[warm] polar[polar]& polar[resume]&",
 		"later,warm dsl small": "dsl[later warm] small[later warm]",
+		"replicas":             "fibre[replica get plan] single[tree]&",
+		"wrk,tree,wide":        "single[wrk] campus[ways commands] single[tree]&",
 		"first far":            "the trial first needs a scenario with a world",
 	} {
 		args := strings.Fields(command)

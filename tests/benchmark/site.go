@@ -63,6 +63,11 @@ func mirrorURLs(s *scenario.Scenario) (urls []string) {
 	return urls[:min(len(urls), configuredMirrors)]
 }
 
+// environment has none of this machine's settings, such as its proxy.
+func environment(home string) []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "HOME=" + home}
+}
+
 // command makes a command whose children are killed with it, or apt's download
 // methods would go on using the wire in the next run.
 func command(ctx context.Context, args ...string) *exec.Cmd {

@@ -49,6 +49,9 @@ func (s *study) offer(suites ...world.Suite) {
 	s.scenario, s.corpus, s.job = &lean, newCorpus(s.world.Root()), installing(suites[0].AMD64, suites...)
 }
 
+// sized gives an amount of generated work, as -shrink leaves it.
+func (s *study) sized(full int) int { return max(1, full/s.opts.shrink) }
+
 // enter gives a contender with nothing learned. Its folder holds its events.
 func (s *study) enter(name, folder string) contender {
 	return s.contender(name, filepath.Join(s.dir, folder))

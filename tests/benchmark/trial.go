@@ -19,8 +19,10 @@ type trial struct {
 // The groups that are treated apart.
 const (
 	zeroGroup = "zero" // needs a world
-	slowGroup = "slow" // waits for minutes on next to no CPU, so each trial runs beside all others
+	slowGroup = "slow" // is patient
 )
+
+const treeTrial = "tree"
 
 // trials has the traps last in their world, so that their count covers all that ran. Those that
 // fill the cores come late, when the slow ones have parsed their indexes.
@@ -51,6 +53,14 @@ var trials = []trial{
 	{"hits", "wrk", "single", (*study).hits},
 	{"hits", "million", "single", (*study).million},
 
+	{"wide", "ways", "campus", (*study).ways},
+	{"wide", "commands", "campus", (*study).commands},
+
+	{"replicas", "replica", "fibre", (*study).replica},
+	{"replicas", "get", "fibre", (*study).get},
+	{"replicas", "plan", "fibre", (*study).planning},
+	{"replicas", treeTrial, "single", (*study).tree},
+
 	{slowGroup, "polar", "polar", (*study).polar},
 	{slowGroup, "unchanged", "polar", (*study).unchanged},
 	{slowGroup, "resume", "polar", (*study).resume},
@@ -65,9 +75,17 @@ var preparations = map[string]func(*corpus, context.Context) error{
 	"minbase":     (*corpus).prepareBootstraps,
 	"include":     (*corpus).prepareBootstraps,
 	"million":     (*corpus).prepareCrowdedStore,
+	"ways":        (*corpus).prepareSmallJob,
 }
 
 func (t trial) answersTo(name string) bool { return name == t.name || name == t.group || name == "all" }
+
+// patient reports whether the trial waits for minutes on next to no CPU, and so runs beside all others.
+func (t trial) patient() bool { return t.group == slowGroup || t.name == treeTrial }
+
+func (t trial) sharesNetworkWith(other trial) bool {
+	return t.scenario == other.scenario && !t.patient() && !other.patient()
+}
 
 func trialHelp() (help string) {
 	for i, t := range trials {

@@ -27,14 +27,20 @@ func (s *study) originByHTTP(ctx context.Context) []figure { return s.origin(ctx
 func (s *study) originByHTTPS(ctx context.Context) []figure { return s.origin(ctx, "https") }
 
 func (s *study) origin(ctx context.Context, scheme string) []figure {
-	direct := s.enter(best, best)
-	direct.uri = scheme + strings.TrimPrefix(direct.uri, "http")
+	direct := s.directBy(scheme)
 	theirs := s.once(ctx, direct, (*machine).updateAndFetch)
 	ours := s.once(ctx, s.onDemand(direct.uri, aptriever), (*machine).updateAndFetch)
 	return []figure{
 		timed("update from an on-demand origin by "+scheme, ours.update, theirs.update, goingDirect, unpromised),
 		timed("download from an on-demand origin by "+scheme, ours.fetch, theirs.fetch, goingDirect, 1/2.8),
 	}
+}
+
+// directBy gives apt alone at the best mirror, by http or https.
+func (s *study) directBy(scheme string) contender {
+	c := s.enter(best, scheme)
+	c.uri = scheme + strings.TrimPrefix(c.uri, "http")
+	return c
 }
 
 // onDemand gives aptriever with no archive for an origin: as a proxy for http, and embedding https.

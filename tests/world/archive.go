@@ -83,11 +83,15 @@ func (a *Archive) Backdate(suite string, inRelease []byte) error {
 	return a.writeRelease(filepath.Join(a.staleRoot(), scenario.Debian, "dists", suite), text, date)
 }
 
-// writeRelease dates the file too, which is its Last-Modified.
+// writeRelease writes the plain text too, without which debmirror does not start.
 func (a *Archive) writeRelease(dir string, text []byte, date time.Time) error {
-	name := filepath.Join(dir, "InRelease")
-	if err := writeFile(name, a.key.Clearsign(text)); err != nil {
-		return err
-	}
-	return os.Chtimes(name, date, date)
+	return errors.Join(
+		writeDated(filepath.Join(dir, "InRelease"), a.key.Clearsign(text), date),
+		writeDated(filepath.Join(dir, "Release"), text, date),
+	)
+}
+
+// Put puts a file that no release lists on all mirrors. Its name begins with its tree's.
+func (a *Archive) Put(name string, data []byte, modified time.Time) error {
+	return writeDated(filepath.Join(a.Root(), name), data, modified)
 }

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// An identity is the one certificate of all services, and of the mirrors that a scenario's file lists.
-// It is its own authority.
+// An identity is the one certificate of all services, of the mirrors that a scenario's file lists,
+// and of the site's localhost. It is its own authority.
 type identity tls.Certificate
 
 func newIdentity() (identity, error) {
@@ -24,7 +24,7 @@ func newIdentity() (identity, error) {
 	template := &x509.Certificate{
 		Subject:   pkix.Name{CommonName: "Lab services"},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
-		DNSNames: []string{"*." + labDomain},
+		DNSNames: []string{"*." + labDomain, "localhost"},
 		IsCA:     true, BasicConstraintsValid: true,
 		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 	}
@@ -37,6 +37,12 @@ func newIdentity() (identity, error) {
 
 func (id identity) pem() []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: id.Certificate[0]})
+}
+
+// Certificate gives a certificate for localhost that the site trusts, and its key, in PEM.
+func (w *World) Certificate() (cert, key []byte, err error) {
+	der, err := x509.MarshalPKCS8PrivateKey(w.identity.PrivateKey)
+	return w.identity.pem(), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), err
 }
 
 func (id identity) secure(l net.Listener) net.Listener {

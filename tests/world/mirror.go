@@ -18,8 +18,12 @@ func (w *World) serveFile(h *host, rw http.ResponseWriter, r *http.Request, name
 	}
 	defer f.Close()
 	info, err := f.Stat()
-	if err != nil || info.IsDir() {
+	if err != nil {
 		http.NotFound(rw, r)
+		return
+	}
+	if info.IsDir() {
+		serveListing(rw, r, f)
 		return
 	}
 	rw.Header().Set("Content-Type", "application/octet-stream")

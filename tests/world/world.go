@@ -26,6 +26,7 @@ type Options struct {
 type World struct {
 	*Archive
 	options  Options
+	identity identity
 	wire     *wire
 	resolver resolver
 	journal  journal
@@ -46,6 +47,7 @@ func New(ctx context.Context, s *scenario.Scenario, options Options) (*World, er
 	if err != nil {
 		return nil, fmt.Errorf("make a certificate: %w", err)
 	}
+	w.identity = id
 	if err := w.connect(ctx, p, id); err != nil {
 		return nil, fmt.Errorf("build the network: %w", err)
 	}
