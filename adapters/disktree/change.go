@@ -94,10 +94,10 @@ func (t tree) note(r replica.Receipt) error {
 		}
 		return failure("set the time of", r.Name, p.setTime(r.Modified))
 	})
-	if errors.As(err, new(obstacle)) {
+	if isAbsent(err) {
 		return nil
 	}
-	return ignoreMissing(err)
+	return err
 }
 
 func (p place) remove(name replica.Name, to attic) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
@@ -68,7 +69,7 @@ func (f *Folder) commit(j journal) error {
 // prepare gives the steps that can be tried, once their drafts are on the disk.
 func (f *Folder) prepare(j journal) (journal, error) {
 	names, ids := map[replica.Name]bool{}, map[digest.Digest]bool{}
-	var drafts []string
+	var drafts []replica.Name
 	f.looker.forget()
 	for _, s := range j.steps {
 		if names[s.Name] || s.hasDraft() && ids[s.Draft] {
@@ -78,14 +79,14 @@ func (f *Folder) prepare(j journal) (journal, error) {
 		names[s.Name] = true
 		if s.err = f.prepareStep(s); s.err == nil && s.hasDraft() {
 			ids[s.Draft] = true
-			drafts = append(drafts, f.draftPath(s.Draft))
+			drafts = append(drafts, f.draftName(s.Draft))
 		}
 	}
 	if err := firstFailure(j.steps); err != nil && j.swap != "" {
 		return j, err
 	}
 	j.steps = slices.DeleteFunc(slices.Clone(j.steps), hasFailed)
-	return j, f.tree.sync(drafts)
+	return j, f.tree.sync(drafts...)
 }
 
 func (f *Folder) prepareStep(s *step) error {
@@ -120,7 +121,7 @@ func (f *Folder) carryOut(j journal) error {
 	}
 	f.looker.forget()
 	crashPoint()
-	return f.tree.sync(f.foldersOf(j.steps))
+	return f.tree.sync(foldersOf(j.steps)...)
 }
 
 // finish makes the pending journal a record of what was made.
@@ -134,15 +135,14 @@ func (f *Folder) finish(j journal) error {
 }
 
 // foldersOf gives those in which steps may have changed a name.
-func (f *Folder) foldersOf(steps []*step) (paths []string) {
-	seen := map[replica.Name]bool{}
+func foldersOf(steps []*step) []replica.Name {
+	folders := map[replica.Name]bool{".": true}
 	for _, s := range steps {
-		for folder := s.Name.Dir(); !seen[folder]; folder = folder.Dir() {
-			seen[folder] = true
-			paths = append(paths, f.tree.path(folder))
+		for folder := s.Name.Dir(); folder != "" && !folders[folder]; folder = folder.Dir() {
+			folders[folder] = true
 		}
 	}
-	return paths
+	return slices.Collect(maps.Keys(folders))
 }
 
 // firstFailure is the reason for which the other steps of a swap are not made.

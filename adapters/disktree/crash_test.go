@@ -94,3 +94,23 @@ func TestRecoveryPublishesNoDraftThatChanged(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestUnsyncedDraftOutlivesItsProcessButNotTheMachine(t *testing.T) {
+	for _, mode := range []Mode{Writing, Visiting} {
+		for _, c := range []struct {
+			killed, restarted bool
+			held              int64
+		}{{true, false, 4}, {false, true, 4}, {true, true, 0}} {
+			dir := t.TempDir()
+			f := open(t, dir, mode)
+			if c.restarted {
+				f.mark = f.drafts.Join(markPrefix + "earlier.run")
+			}
+			if interrupt(t, f); c.killed {
+				must(t, f.release())
+			}
+			must(t, f.Close())
+			wantHeld(t, open(t, dir, mode), 10, c.held)
+		}
+	}
+}

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,17 +18,19 @@ import (
 	"aptriever/ports"
 )
 
-// keptDrafts is the part of the state in which drafts wait between runs.
-func (f *Folder) keptDrafts() replica.Name {
-	if f.mode == Visiting {
-		return visitsFolder
+// draftsOf gives the folder in which a mode's drafts wait between runs.
+func draftsOf(mode Mode) replica.Name {
+	if mode == Visiting {
+		return statePath(visitsFolder)
 	}
-	return draftsFolder
+	return statePath(draftsFolder)
 }
 
-func (f *Folder) draftPath(id digest.Digest) string {
-	return f.drafts + "/" + id.String()
+func (f *Folder) draftName(id digest.Digest) replica.Name {
+	return f.drafts.Join(replica.Name(id.String()))
 }
+
+func (f *Folder) draftPath(id digest.Digest) string { return f.tree.path(f.draftName(id)) }
 
 // Draft opens a file to be.
 func (f *Folder) Draft(id digest.Digest, size int64) (ports.Draft, span.Set, error) {
@@ -61,19 +63,20 @@ func isUnfit(file draftfile.File, size int64) bool {
 	return unix.Fstat(int(file.Fd()), &stat) == nil && (stat.Nlink > 1 || size < 0 && stat.Size > 0)
 }
 
-// lockDraft makes a visitor's folder when it is needed, as every visitor that leaves removes it if it is empty.
+// lockDraft makes the drafts' folder if need be, as every visitor that leaves removes it if it is empty.
 func (f *Folder) lockDraft(id digest.Digest) (file draftfile.File, err error) {
 	if f.mode == Reading {
 		return draftfile.Lock(f.temporary+"/"+id.String(), os.O_CREATE, fileMode)
 	}
 	for range tries {
-		if f.mode == Visiting {
-			if err := f.state.make(visitsFolder); err != nil {
-				return file, err
-			}
+		if err = f.markUnsynced(); err == nil {
+			file, err = draftfile.Lock(f.draftPath(id), os.O_CREATE, fileMode)
 		}
-		if file, err = draftfile.Lock(f.draftPath(id), os.O_CREATE, fileMode); !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
+		}
+		if err := f.state.make(f.drafts); err != nil {
+			return file, err
 		}
 	}
 	return file, err
@@ -84,11 +87,12 @@ func (f *Folder) Tidy() {
 	if f.mode == Reading {
 		return
 	}
-	for path := range f.eachKeptDraft() {
+	drafts, _ := f.listDrafts()
+	for _, name := range drafts {
 		// Not the time of modification, which is upstream's from just before a draft is published.
-		stat, err := byPath(path).stat()
+		stat, err := byPath(f.tree.path(name)).stat()
 		if err == nil && (f.mode == Writing || time.Since(time.Unix(stat.Ctim.Unix())) > draftfile.Life) {
-			_ = draftfile.RemoveUnlessTaken(path) // else a later run does
+			_ = draftfile.RemoveUnlessTaken(f.tree.path(name)) // else a later run does
 		}
 	}
 }
@@ -101,26 +105,24 @@ func (f *Folder) Free() (int64, error) {
 		dir = filepath.Dir(dir)
 		disk, err = draftfile.Disk(dir)
 	}
-	for path := range f.eachKeptDraft() {
-		if info, err := os.Lstat(path); err == nil {
+	drafts, _ := f.listDrafts()
+	for _, name := range drafts {
+		if info, err := os.Lstat(f.tree.path(name)); err == nil {
 			disk.Free += draftfile.Allocated(info)
 		}
 	}
 	return disk.Free, err
 }
 
-func (f *Folder) eachKeptDraft() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		folder, _, err := f.tree.open(statePath(f.keptDrafts()))
-		if err != nil {
-			return
-		}
-		defer folder.Close()
-		names, _ := folder.Readdirnames(0)
-		for _, name := range names {
-			if _, err := digest.Parse(name); err == nil && !yield(f.drafts+"/"+name) {
-				return
-			}
+func (f *Folder) listDrafts() (drafts, marks []replica.Name) {
+	entries, _ := os.ReadDir(f.tree.path(f.drafts))
+	for _, entry := range entries {
+		name := f.drafts.Join(replica.Name(entry.Name()))
+		if _, err := digest.Parse(entry.Name()); err == nil {
+			drafts = append(drafts, name)
+		} else if strings.HasPrefix(entry.Name(), markPrefix) {
+			marks = append(marks, name)
 		}
 	}
+	return drafts, marks
 }

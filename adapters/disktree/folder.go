@@ -37,8 +37,9 @@ type Folder struct {
 	mode      Mode
 	tree      tree
 	state     state
-	drafts    string // where they wait between runs
-	temporary string // Close deletes it
+	drafts    replica.Name
+	mark      replica.Name
+	temporary string // Close deletes it; "": closed
 	locks     locks
 	ledger    ledger
 	looker    looker
@@ -53,8 +54,8 @@ func Open(dir string, mode Mode, identity string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{mode: mode, tree: tree(dir), state: state{tree(dir)}}
-	f.drafts = f.state.path(f.keptDrafts())
+	f := &Folder{mode: mode, tree: tree(dir), state: state{tree(dir)}, drafts: draftsOf(mode)}
+	f.mark = f.drafts.Join(newMark())
 	switch mode {
 	case Writing:
 		err = f.openToWrite(identity)
@@ -83,7 +84,7 @@ func (f *Folder) openToWrite(identity string) (err error) {
 	if err := f.finishPending(); err != nil {
 		return fmt.Errorf("finishing an interrupted run: %w", err)
 	}
-	if err := f.loadReceipts(identity); err != nil {
+	if err := errors.Join(f.dropDoubtfulDrafts(), f.loadReceipts(identity)); err != nil {
 		return err
 	}
 	return f.state.saveIdentity(identity)
@@ -100,7 +101,10 @@ func (f *Folder) openToVisit() error {
 	if err := os.MkdirAll(string(f.tree), folderMode); err != nil {
 		return err
 	}
-	return f.openAsGuest()
+	if err := f.openAsGuest(); err != nil {
+		return err
+	}
+	return f.dropDoubtfulDrafts()
 }
 
 func (f *Folder) openAsGuest() (err error) {
@@ -153,12 +157,17 @@ func (f *Folder) Open(name replica.Name) (ports.Blob, error) {
 func (f *Folder) Close() error {
 	f.committing.Lock()
 	defer f.committing.Unlock()
-	switch {
-	case f.mode == Writing && f.journals > 0:
+	if f.temporary == "" {
+		return nil
+	}
+	if f.mode != Reading {
+		f.syncDrafts()
+	}
+	if f.mode == Visiting {
+		f.tree.prune(f.drafts)
+	}
+	if f.journals > 0 {
 		_ = f.mergeJournals() // on a full disk they stay as they are, and nothing is lost
-		f.journals = 0
-	case f.mode == Visiting:
-		f.tree.prune(statePath(visitsFolder))
 	}
 	return f.release()
 }
@@ -168,6 +177,6 @@ func (f *Folder) release() error {
 	f.looker.forget()
 	f.ledger.close()
 	temporary := f.temporary
-	f.temporary = "" // the next writer has the same one
+	f.temporary = ""
 	return removeAll(temporary)
 }

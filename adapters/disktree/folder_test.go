@@ -259,7 +259,7 @@ func TestDraftNeverWritesToAPublishedFile(t *testing.T) {
 	dir := t.TempDir()
 	fill(t, dir, files{"a": "0123456789"})
 	f := open(t, dir, Visiting)
-	must(t, errors.Join(f.state.make(visitsFolder), os.Link(dir+"/a", f.draftPath(sum("id")))))
+	must(t, errors.Join(f.state.make(f.drafts), os.Link(dir+"/a", f.draftPath(sum("id")))))
 	interrupt(t, f)
 	same(t, "the files", published(t, dir), files{"a": "0123456789"})
 }

@@ -2,6 +2,8 @@ package disktree
 
 import (
 	"bufio"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -22,17 +24,18 @@ const (
 	bufferSize = 64 << 10
 )
 
-func seal(text string) string {
-	return fmt.Sprintf("%s\t%08x\n", text, crc32.ChecksumIEEE([]byte(text)))
-}
+func seal(text string) string { return text + tab + checksum(text) + "\n" }
 
 func unseal(line string) (text string, whole bool) {
 	if len(line) < sealLength {
 		return "", false
 	}
 	text = line[:len(line)-sealLength]
-	sum, err := strconv.ParseUint(line[len(text)+1:len(line)-1], 16, 32)
-	return text, err == nil && uint32(sum) == crc32.ChecksumIEEE([]byte(text))
+	return text, line[len(text)+1:len(line)-1] == checksum(text)
+}
+
+func checksum(text string) string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte(text))))
 }
 
 // wholeLines yields the text of each line that is not damaged. An error ends it.

@@ -11,40 +11,56 @@ import (
 	"aptriever/domain/replica"
 )
 
-// A looker keeps the last folder open, so that most names of a sorted list cost one system call.
+// A looker keeps the folders of the last name open, so that most names of a sorted list cost one system call.
 type looker struct {
-	mu     sync.Mutex
-	isOpen bool
-	folder replica.Name
-	fd     int
+	mu   sync.Mutex
+	open []openFolder // from the top down
+}
+
+type openFolder struct {
+	name replica.Name
+	fd   int
 }
 
 func (l *looker) look(t tree, name replica.Name) replica.Local {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if folder := name.Dir(); !l.isOpen || folder != l.folder {
-		fd, err := t.enter(folder, 0)
-		if err != nil {
-			return replica.Local{Obstacle: ignoreMissing(err)}
-		}
-		l.close()
-		l.isOpen, l.folder, l.fd = true, folder, fd
+	fd, err := l.enter(t, name.Dir())
+	if err != nil {
+		return replica.Local{Obstacle: ignoreMissing(err)}
 	}
-	return place{l.fd, name.Base()}.look(name)
+	return place{fd, name.Base()}.look(name)
 }
 
-// forget is for when the folder may have lost its name.
+func (l *looker) enter(t tree, folder replica.Name) (fd int, err error) {
+	depth := folder.Depth()
+	if depth < len(l.open) && l.open[depth].name == folder {
+		return l.open[depth].fd, nil
+	}
+	if folder == "" {
+		fd, err = t.enter(folder, 0)
+	} else if fd, err = l.enter(t, folder.Dir()); err == nil {
+		fd, err = place{fd, folder.Base()}.enter(folder, 0)
+	}
+	if err == nil {
+		l.closeFrom(depth)
+		l.open = append(l.open, openFolder{folder, fd})
+	}
+	return fd, err
+}
+
+// forget is for when the folders may have lost their names.
 func (l *looker) forget() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.close()
+	l.closeFrom(0)
 }
 
-func (l *looker) close() {
-	if l.isOpen {
-		_ = unix.Close(l.fd)
-		l.isOpen = false
+func (l *looker) closeFrom(depth int) {
+	for _, folder := range l.open[depth:] {
+		_ = unix.Close(folder.fd)
 	}
+	l.open = l.open[:depth]
 }
 
 // Folds asks for a name in the other letter case, in the nearest folder that has one. So it writes nothing.

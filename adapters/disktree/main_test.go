@@ -180,7 +180,7 @@ func crashAt(n int, f *Folder, do func()) (crashed bool) {
 		switch cause := recover(); cause {
 		case nil:
 		case death{}:
-			f.temporary, f.journals, crashed = "", 0, true
+			f.temporary, crashed = "", true
 			_ = f.release()
 		default:
 			panic(cause)

@@ -1,13 +1,10 @@
 package disktree
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/sys/unix"
 
 	"aptriever/domain/replica"
 	"aptriever/ports"
@@ -29,7 +26,7 @@ func (s shelf) Open(name string) (fs.File, error) {
 	}
 	file, info, err := s.tree.open(replica.Name(name))
 	switch {
-	case errors.As(err, new(obstacle)), errors.Is(err, unix.ENAMETOOLONG):
+	case isAbsent(err):
 		return nil, missing
 	case err != nil:
 		return nil, err

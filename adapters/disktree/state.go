@@ -60,7 +60,7 @@ func (s state) prepare() error {
 		return err
 	}
 	for _, folder := range []replica.Name{journalsFolder, draftsFolder, scratchFolder, temporaryFolder} {
-		if err := s.make(folder); err != nil {
+		if err := s.make(statePath(folder)); err != nil {
 			return err
 		}
 	}
@@ -70,7 +70,7 @@ func (s state) prepare() error {
 // make tries again if a visitor that leaves takes an empty folder away meanwhile.
 func (s state) make(folder replica.Name) (err error) {
 	for range tries {
-		if err = s.tree.making(statePath(folder), privateMode, nothing); !errors.Is(err, fs.ErrNotExist) {
+		if err = s.tree.making(folder, privateMode, nothing); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
@@ -108,7 +108,7 @@ func (s state) save(name replica.Name, write func(*os.File) error) error {
 		_ = os.Remove(file.Name())
 		return err
 	}
-	return syncPath(s.path(""))
+	return s.tree.sync(versionFolder)
 }
 
 // removeAll also deletes the copies of folders that their owner may not write in.

@@ -44,6 +44,11 @@ type obstacle struct {
 
 func (o obstacle) Error() string { return fmt.Sprintf("%s is %s", o.name, o.what) }
 
+// isAbsent reports whether an error says that a name is not that of a file.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.As(err, new(obstacle)) || errors.Is(err, unix.ENAMETOOLONG)
+}
+
 func (t tree) path(name replica.Name) string { return filepath.Join(string(t), string(name)) }
 
 // enter opens a folder. With a mode, it makes those that are missing.

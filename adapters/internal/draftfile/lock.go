@@ -19,6 +19,9 @@ type File struct {
 // Lock opens and locks a file, or fails with ports.ErrInUse.
 func Lock(path string, flag int, mode fs.FileMode) (File, error) {
 	fd, err := unix.Open(path, flag|unix.O_RDWR|unix.O_NOFOLLOW|unix.O_CLOEXEC, uint32(mode))
+	if errors.Is(err, unix.EINTR) {
+		return Lock(path, flag, mode)
+	}
 	if err != nil {
 		return File{}, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
