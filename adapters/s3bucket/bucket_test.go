@@ -115,7 +115,7 @@ func TestAgainstARealServer(t *testing.T) {
 	})
 
 	t.Run("calls to a hung server end when cancelled", func(t *testing.T) {
-		server.Hang(t)
+		t.Cleanup(server.Hang(t))
 		eachCallCanBeCancelled(t, open(t, server.URL("")))
 	})
 

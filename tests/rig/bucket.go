@@ -114,13 +114,13 @@ func (b *Bucket) write(name string, data []byte) error {
 	return err
 }
 
-// Hang stops the server until the test ends. Connections are still accepted, and get no answer.
-func (b *Bucket) Hang(t testing.TB) {
+// Hang stops the server until resume is called. Connections are still accepted, and get no answer.
+func (b *Bucket) Hang(t testing.TB) (resume func()) {
 	check(b.process.cmd.Process.Signal(syscall.SIGSTOP))
 	Eventually(t, "the server has stopped", func() bool {
 		return unix.Waitid(unix.P_PID, b.process.cmd.Process.Pid, new(unix.Siginfo), unix.WSTOPPED, nil) == nil
 	})
-	t.Cleanup(func() { check(b.process.cmd.Process.Signal(syscall.SIGCONT)) })
+	return func() { check(b.process.cmd.Process.Signal(syscall.SIGCONT)) }
 }
 
 // Kill ends the server, so that connections are refused.
