@@ -25,7 +25,7 @@ func TestRangesAndConditions(t *testing.T) {
 		status int
 		body   string
 	}
-	all := answer{200, whole}
+	all, other := answer{200, whole}, answer{412, "the file is not the one that was asked for\n"}
 	complete, growing := connect(t, newApp(serveFile(t, whole, false))), connect(t, newApp(serveFile(t, whole, true)))
 	for fields, want := range map[string][2]answer{
 		"Range: bytes=2-4":                         {{206, "234"}, {206, "234"}},
@@ -38,7 +38,14 @@ func TestRangesAndConditions(t *testing.T) {
 		"Range: bytes=8-\r\nIf-Range: " + modified: {{206, "89"}, all},
 		"If-None-Match: \"a\", W/\"e\"":            {{304, ""}, all},
 		"If-Modified-Since: " + modified:           {{304, ""}, all},
+		"If-Match: \"a\", \"e\"":                   {all, all},
+		"If-Match: *":                              {all, all},
+		"If-Match: W/\"e\"":                        {other, other},
+		"If-Match: \"a\"\r\nRange: bytes=8-":       {other, other},
+		"If-Unmodified-Since: " + modified:         {all, all},
+		"If-Unmodified-Since: soon":                {all, all},
 
+		"If-Unmodified-Since: Mon, 13 Nov 2023 22:13:20 GMT":         {other, other},
 		"Range: bytes=8-\r\nIf-Range: Thu, 01 Jan 1970 00:00:01 GMT": {all, all},
 		"If-Modified-Since: Wed, 15 Nov 2023 22:13:20 GMT":           {all, all},
 		"If-None-Match: \"a\"\r\nIf-Modified-Since: " + modified:     {all, all},
@@ -51,6 +58,22 @@ func TestRangesAndConditions(t *testing.T) {
 	}
 }
 
+func TestTheEndOfAnEmptyFileIsAllOfIt(t *testing.T) {
+	connect(t, newApp(serveFile(t, "", false))).say(get("/", "Range: bytes=-5")).want(200, "")
+}
+
+// apt closes its connection after an answer with a type and no length.
+func TestAFileFromAMirrorKeepsItsTagAndIsNotModifiedWithNoType(t *testing.T) {
+	file := serveFile(t, "<html>", false)
+	c := connect(t, newApp(func(ctx context.Context, r ports.Request) ports.Answer {
+		answer := file(ctx, r)
+		answer.Header, answer.Content.ETag = http.Header{"Content-Type": {"text/html"}}, `"a,b"`
+		return answer
+	}))
+	equal(t, "type", c.say(get("/", `If-None-Match: "a,b"`)).want(304, "").Get("Content-Type"), "")
+	equal(t, "type", c.say(get("/", `If-None-Match: "a"`)).want(200, "<html>").Get("Content-Type"), "text/html")
+}
+
 func TestLargeFileOverHTTPAndHTTPS(t *testing.T) {
 	text := strings.Repeat("0123456", 1<<20)
 	issuer := httptest.NewTLSServer(nil)
@@ -59,7 +82,7 @@ func TestLargeFileOverHTTPAndHTTPS(t *testing.T) {
 	serve(t, secure, newApp(serveFile(t, text, false)))
 	trust := &tls.Config{RootCAs: issuer.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs, ServerName: "example.com"}
 	for _, c := range []*client{connect(t, newApp(serveFile(t, text, false))), newClient(t, tls.Client(dial(t, secure).Conn, trust))} {
-		c.say("HEAD / HTTP/1.1\r\n\r\n", get("/slow"))
+		c.say("HEAD / HTTP/1.1\r\nHost: front\r\nRange: bytes=5-\r\n\r\n", get("/slow"))
 		equal(t, "length", c.head(http.MethodHead).ContentLength, int64(len(text)))
 		c.want(200, text)
 		h := c.say(get("/", "Range: bytes=5-999999")).want(206, text[5:1_000_000])
@@ -72,7 +95,7 @@ func TestStreams(t *testing.T) {
 		for _, length := range []int64{-1, 4} {
 			stream := func(body io.Reader) *client {
 				a := always(ports.Answer{Status: 200, Stream: &ports.Stream{Body: io.NopCloser(body), Length: length}})
-				return connect(t, a).say("GET / HTTP/" + version + "\r\n\r\n")
+				return connect(t, a).say("GET / HTTP/" + version + "\r\nHost: front\r\n\r\n")
 			}
 			stream(iotest.OneByteReader(strings.NewReader("abcd"))).want(200, "abcd")
 
@@ -98,8 +121,8 @@ func TestTexts(t *testing.T) {
 }
 
 func TestPage(t *testing.T) {
-	c := connect(t, always(ports.Answer{Page: true})).say("HEAD /a HTTP/1.1\r\n\r\n", get("/status?x"))
-	equal(t, "length", c.head(http.MethodHead).ContentLength, 8)
+	c := connect(t, always(ports.Answer{Page: true})).say("HEAD /a HTTP/1.1\r\nHost: front\r\n\r\n", get("/status?x"))
+	equal(t, "length", c.head(http.MethodHead).ContentLength, 13)
 	equal(t, "type", c.want(200, "<html>front/status").Get("Content-Type"), "text/html; charset=utf-8")
 }
 
@@ -113,7 +136,7 @@ func TestTunnelCarriesEarlyBytesAndHalfCloses(t *testing.T) {
 	must(t, err)
 	far, a := newClient(t, accepted), always(ports.Answer{Tunnel: tunnel})
 
-	c := connect(t, a).say("CONNECT mirror.example:443 HTTP/1.1\r\n\r\n", get("/early"))
+	c := connect(t, a).say("CONNECT mirror.example:443 HTTP/1.1\r\nHost: mirror.example\r\n\r\n", get("/early"))
 	equal(t, "status", c.head(http.MethodConnect).StatusCode, 200)
 	must(t, closeWrite(c.say("late").Conn))
 	equal(t, "upload", far.rest(), get("/early")+"late")

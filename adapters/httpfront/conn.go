@@ -37,6 +37,7 @@ type conn struct {
 	// The watcher has these while it runs.
 	in       inbox
 	queue    []*turn
+	queued   int  // bytes in the queue's heads, which take many times that once they are parsed
 	lastRead bool // no request follows those in the queue
 	tunnel   bool // what follows is not ours to read
 }
@@ -110,15 +111,16 @@ func (c *conn) readWhileIdle() bool {
 
 // announce tells the session of the requests that have been read.
 func (c *conn) announce() {
-	for !c.lastRead && len(c.queue) < aheadLimit {
+	for !c.lastRead && len(c.queue) < aheadLimit && c.queued < headLimit {
 		r, refused := c.in.next()
 		switch {
 		case refused != nil:
-			c.queue, c.lastRead = append(c.queue, refuse(refused)), true
+			c.queue, c.lastRead = append(c.queue, refuse(r.Method, refused)), true
 		case r.Method == "":
 			return
 		default:
 			c.queue = append(c.queue, &turn{request: r, reply: c.session.Expect(r.Request)})
+			c.queued += r.size
 			c.lastRead, c.tunnel = r.last, r.isConnect()
 		}
 	}
@@ -128,7 +130,7 @@ func (c *conn) announce() {
 func (c *conn) answerAll() bool {
 	for len(c.queue) > 0 {
 		t := c.queue[0]
-		c.queue = slices.Delete(c.queue, 0, 1)
+		c.queue, c.queued = slices.Delete(c.queue, 0, 1), c.queued-t.size
 		c.announce()
 		if !c.answer(t) {
 			return false

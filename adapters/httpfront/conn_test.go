@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"aptriever/ports"
 )
@@ -58,7 +60,8 @@ func TestLastRequests(t *testing.T) {
 		"GET /a HTTP/1.0\n\n",
 		"\r\n" + get("/a", "connection: Close"),
 		get("/a", "Content-Length: 5"),
-		get("/a", "Transfer-Encoding: chunked"),
+		get("/a", "Content-Length: 5", "Expect: 100-continue"),
+		get("/a", "Transfer-Encoding: gzip, Chunked"),
 	} {
 		c := connect(t, newApp(echo)).say(request, get("/never"))
 		c.want(200, "/a\n")
@@ -69,21 +72,68 @@ func TestLastRequests(t *testing.T) {
 	c.want(200, "/b\n")
 }
 
+func TestAsAProxyItNamesItselfAndKeepsNoHTTP10Client(t *testing.T) {
+	c := connect(t, newApp(echo)).say(get("/a"), get("http://m/b"), "GET http://m/c HTTP/1.0\r\nConnection: keep-alive\r\n\r\n", get("/never"))
+	equal(t, "as a mirror", c.want(200, "/a\n").Get("Via"), "")
+	equal(t, "as a proxy", c.want(200, "http://m/b\n").Get("Via"), "1.1 aptriever")
+	c.want(200, "http://m/c\n")
+	equal(t, "after HTTP/1.0", c.rest(), "")
+}
+
+func TestARefusedHeadHasNoBody(t *testing.T) {
+	c := connect(t, newApp(echo)).say("HEAD / HTTP/1.1\r\n\r\n")
+	equal(t, "status", c.head(http.MethodHead).StatusCode, 400)
+	equal(t, "body", c.rest(), "")
+}
+
+// sized gives a request of exactly so many bytes.
+func sized(target string, size int) string {
+	return get(target, "A: "+strings.Repeat("x", size-len(get(target, "A: "))))
+}
+
+func TestAHeaderMayHave64KiBAndNoMore(t *testing.T) {
+	c := connect(t, newApp(echo)).say(get("/a"), sized("/b", 1<<16), sized("/c", 1<<16+1))
+	c.want(200, "/a\n")
+	c.want(200, "/b\n")
+	c.want(431, "the request's header is larger than 64 KiB\n")
+}
+
+func TestFewLargeRequestsAreAnnouncedAhead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := after(time.Second, echo)
+		c, _ := connectByPipe(t, a)
+		go c.say(get("/slow"), strings.Repeat(sized("/behind", 40<<10), 10))
+		synctest.Wait()
+		equal(t, "announced", len(a.expected), 3)
+		go c.rest()
+		time.Sleep(time.Minute)
+		equal(t, "answered", len(a.done), 11)
+	})
+}
+
 func TestRefusals(t *testing.T) {
 	for request, want := range map[string]string{
-		"GET /\r\n\r\n":                            "400 request line",
-		"GET /a b HTTP/1.1\r\n\r\n":                "400 request line",
-		"\x16\x03\x01":                             "400 not plain HTTP",
-		"GET / HTTP/2.0\r\n\r\n":                   "505 HTTP/1.1 are",
-		get("/%zz"):                                "400 target",
-		get("/\x01"):                               "400 target",
-		get("relative"):                            "400 target",
-		get("/", "A : b"):                          "400 header line",
-		get("/", "A: b\rc"):                        "400 header line",
-		get("/", "A: b", " folded"):                "400 header line",
-		get("/", "Host: other"):                    "400 repeated",
-		get("/", "Content-Length: -1"):             "400 Content-Length",
-		get("/", "A: "+strings.Repeat("x", 1<<16)): "431 64 KiB",
+		"GET /\r\n\r\n":                                    "400 request line",
+		"GET /a b HTTP/1.1\r\n\r\n":                        "400 request line",
+		"\x16\x03\x01":                                     "400 not plain HTTP",
+		"GET / HTTP/2.0\r\n\r\n":                           "505 HTTP/1.1 are",
+		get("/%zz"):                                        "400 target",
+		get("/\x01"):                                       "400 target",
+		get("relative"):                                    "400 target",
+		get("/", "A : b"):                                  "400 header line",
+		get("/", "A: b\rc"):                                "400 header line",
+		get("/", "A: b", " folded"):                        "400 header line",
+		get("/", "Host: other"):                            "400 repeated",
+		"GET / HTTP/1.1\r\n\r\n":                           "400 no Host",
+		"GET / HTTP/1.1\r\nHost: a/b\r\n\r\n":              "400 bad Host",
+		"CONNECT a:443/b HTTP/1.1\r\n\r\n":                 "400 target",
+		"CONNECT a HTTP/1.1\r\n\r\n":                       "400 target",
+		get("*"):                                           "400 target",
+		get("/", "Transfer-Encoding: chunked, gzip"):       "400 chunked",
+		get("/", "Content-Length: 0", "Content-Length: 1"): "400 repeated",
+		get("/" + strings.Repeat("x", 1<<16)):              "414 64 KiB",
+		get("/", "Content-Length: -1"):                     "400 Content-Length",
+		get("/", "A: "+strings.Repeat("x", 1<<16)):         "431 64 KiB",
 	} {
 		c := connect(t, newApp(echo)).say(get("/fine"), request)
 		c.want(200, "/fine\n")
@@ -114,5 +164,5 @@ func TestOverload(t *testing.T) {
 	f.listeners[0], f.connectionLimit = &exhausted{Listener: f.listeners[0]}, 1
 	serve(t, f, newApp(echo))
 	dial(t, f).say(get("/a")).want(200, "/a\n")
-	dial(t, f).say(get("/b")).want(http.StatusServiceUnavailable, "too many connections\n")
+	dial(t, f).say(get("/b")).want(http.StatusServiceUnavailable, "the limit of 1 connections is reached\n")
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"aptriever/domain/span"
@@ -26,9 +25,16 @@ func (c *conn) sendContent(t *turn, header http.Header, content *ports.Content) 
 	if t.status = http.StatusOK; !t.committed {
 		t.status, part = t.choose(content)
 	}
+	if t.status >= http.StatusMultipleChoices {
+		header = header.Clone()
+		header.Del("Content-Type") // it describes the file, which is not sent
+	}
 	c.out.beginHead(t, header)
 	c.describe(content)
 	switch t.status {
+	case http.StatusPreconditionFailed:
+		c.endWithText(t, header, "the file is not the one that was asked for")
+		return nil
 	case http.StatusRequestedRangeNotSatisfiable:
 		c.out.field("Content-Range", fmt.Sprintf("bytes */%d", content.Size))
 		c.endWithText(t, header, "the range starts past the end of the file")
@@ -84,68 +90,4 @@ func (c *conn) sendFile(t *turn, file *os.File, part span.Span) (err error) {
 		t.sent, err = c.socket.sendFile(file, part)
 	}
 	return err
-}
-
-// choose applies the conditional headers and Range.
-func (r *request) choose(content *ports.Content) (status int, part span.Span) {
-	if !content.Growing && r.hasCopyOf(content) {
-		return http.StatusNotModified, span.Span{}
-	}
-	part, ranged := parseRange(r.field("Range"), content.Size)
-	switch {
-	case !ranged || !r.mayResume(content):
-		return http.StatusOK, span.Span{To: content.Size}
-	case part.Empty():
-		return http.StatusRequestedRangeNotSatisfiable, part
-	}
-	return http.StatusPartialContent, part
-}
-
-func (r *request) hasCopyOf(content *ports.Content) bool {
-	tags := r.Header["If-None-Match"]
-	if tags == nil {
-		return isTime(r.field("If-Modified-Since"), content.Modified)
-	}
-	for tag := range strings.SplitSeq(strings.Join(tags, ","), ",") {
-		tag = strings.TrimPrefix(strings.TrimSpace(tag), "W/")
-		if tag == "*" || tag != "" && tag == strings.TrimPrefix(content.ETag, "W/") {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *request) mayResume(content *ports.Content) bool {
-	validator := r.field("If-Range")
-	if validator == "" {
-		return true
-	}
-	strongMatch := validator == content.ETag && !strings.HasPrefix(validator, "W/")
-	return !content.Growing && (strongMatch || isTime(validator, content.Modified))
-}
-
-func isTime(text string, t time.Time) bool {
-	if text == "" || t.IsZero() || t.Unix() == unverified.Unix() {
-		return false
-	}
-	parsed, err := http.ParseTime(text)
-	return err == nil && parsed.Unix() == t.Unix()
-}
-
-// parseRange understands a single range. The part is empty if it lies outside the file.
-func parseRange(text string, size int64) (part span.Span, ok bool) {
-	text, inBytes := strings.CutPrefix(text, "bytes=")
-	firstText, lastText, dashed := strings.Cut(strings.TrimSpace(text), "-")
-	if !inBytes || !dashed {
-		return part, false
-	}
-	first, hasFirst := number(firstText)
-	last, hasLast := number(lastText)
-	switch {
-	case firstText == "" && hasLast:
-		return span.Span{From: max(0, size-last), To: size}, true
-	case hasFirst && lastText == "":
-		return span.Span{From: first, To: size}, true
-	}
-	return span.Span{From: first, To: min(last, size-1) + 1}, hasFirst && hasLast && first <= last
 }

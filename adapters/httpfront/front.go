@@ -127,7 +127,8 @@ func (s *server) admit(socket net.Conn) {
 func (s *server) turnAway(socket net.Conn) {
 	defer time.AfterFunc(lingerLimit, func() { _ = socket.Close() }).Stop()
 	c := newConn(s, socket)
-	c.queue = []*turn{refuse(&refusal{http.StatusServiceUnavailable, "too many connections"})}
+	cause := fmt.Sprintf("the limit of %d connections is reached", s.connectionLimit)
+	c.queue = []*turn{refuse("", &refusal{http.StatusServiceUnavailable, cause})}
 	c.lastRead = true
 	c.answerAll()
 	c.hangUp()

@@ -30,6 +30,9 @@ func (o *outbox) beginHead(t *turn, header http.Header) {
 	} else {
 		o.field("Connection", "keep-alive") // apk does not assume it
 	}
+	if t.isProxied() {
+		o.field("Via", "1.1 aptriever")
+	}
 	if len(header) > 0 {
 		_ = header.WriteSubset(o.buffer, ownFields) // it takes line breaks out of values
 	}

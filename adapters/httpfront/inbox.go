@@ -52,6 +52,8 @@ func (in *inbox) next() (request, *refusal) {
 	switch head := in.takeHead(); {
 	case head != "":
 		return parseRequest(head)
+	case in.isFull() && in.scanned == 0:
+		return request{}, &refusal{http.StatusRequestURITooLong, "the request's first line is longer than 64 KiB"}
 	case in.isFull():
 		return request{}, &refusal{http.StatusRequestHeaderFieldsTooLarge, "the request's header is larger than 64 KiB"}
 	case !in.isEmpty() && !httpguts.IsTokenRune(rune(in.unread()[0])):

@@ -15,12 +15,16 @@ import (
 // A request is a parsed head. All its strings share the head's memory.
 type request struct {
 	ports.Request
+	size   int // of the head
 	http10 bool
 	last   bool // the connection closes after its answer
 }
 
 func (r *request) isConnect() bool { return r.Method == http.MethodConnect }
 func (r *request) isHead() bool    { return r.Method == http.MethodHead }
+
+// isProxied reports whether the target is a whole URL.
+func (r *request) isProxied() bool { return r.Target != "" && r.Target[0] != '/' && !r.isConnect() }
 
 // field is Header.Get for a name in canonical form.
 func (r *request) field(name string) string {
@@ -31,7 +35,7 @@ func (r *request) field(name string) string {
 }
 
 func parseRequest(head string) (request, *refusal) {
-	var r request
+	r := request{size: len(head)}
 	first, fields := cutLine(head)
 	if refused := r.parseFirstLine(first); refused != nil {
 		return r, refused
@@ -39,7 +43,11 @@ func parseRequest(head string) (request, *refusal) {
 	if refused := r.parseFields(fields); refused != nil {
 		return r, refused
 	}
-	return r, r.parseFraming()
+	if refused := r.checkHost(); refused != nil {
+		return r, refused
+	}
+	refused := r.parseFraming()
+	return r, refused
 }
 
 func (r *request) parseFirstLine(line string) *refusal {
@@ -60,14 +68,17 @@ func (r *request) parseFirstLine(line string) *refusal {
 }
 
 func (r *request) hasValidTarget() bool {
-	target := r.Target
-	if r.isConnect() {
-		target = "http://" + target
-	} else if strings.HasPrefix(target, "/") && !strings.ContainsFunc(target, needsParser) {
+	switch {
+	case r.isConnect():
+		u, err := url.ParseRequestURI("http://" + r.Target)
+		return err == nil && u.Host == r.Target && u.Port() != ""
+	case r.Target == "*":
+		return r.Method == http.MethodOptions
+	case strings.HasPrefix(r.Target, "/") && !strings.ContainsFunc(r.Target, needsParser):
 		return true
 	}
-	_, err := url.ParseRequestURI(target)
-	return err == nil && r.Target != ""
+	_, err := url.ParseRequestURI(r.Target)
+	return err == nil
 }
 
 func needsParser(c rune) bool { return c < ' ' || c == 0x7f || c == '%' }
@@ -92,21 +103,41 @@ func (r *request) parseFields(fields string) *refusal {
 	return nil
 }
 
+func (r *request) checkHost() *refusal {
+	switch hosts := r.Header["Host"]; {
+	case len(hosts) > 1:
+		return malformed("repeated Host")
+	case hosts == nil && !r.http10:
+		return malformed("no Host")
+	case !httpguts.ValidHostHeader(r.field("Host")):
+		return malformed("bad Host")
+	}
+	return nil
+}
+
 // parseFraming decides whether another request may follow. A body is never read, so none follows one.
 func (r *request) parseFraming() *refusal {
-	if len(r.Header["Host"]) > 1 || len(r.Header["Content-Length"]) > 1 {
-		return malformed("repeated Host or Content-Length")
+	codings, lengths := r.Header["Transfer-Encoding"], r.Header["Content-Length"]
+	if codings != nil && !endsInChunked(codings) {
+		return malformed("Transfer-Encoding does not end in chunked")
 	}
-	hasBody := r.Header["Transfer-Encoding"] != nil
-	for _, text := range r.Header["Content-Length"] {
+	hasBody := codings != nil
+	for _, text := range lengths {
 		length, ok := number(text)
-		if !ok {
-			return malformed("bad Content-Length")
+		if !ok || len(lengths) > 1 {
+			return malformed("bad or repeated Content-Length")
 		}
 		hasBody = hasBody || length > 0
 	}
-	r.last = hasBody || r.isConnect() || r.asks("close") || r.http10 && !r.asks("keep-alive")
+	// An HTTP/1.0 proxy on the way would pass keep-alive on without knowing it, and then wait for the close.
+	persists := !r.http10 || r.asks("keep-alive") && !r.isProxied()
+	r.last = hasBody || r.isConnect() || r.asks("close") || !persists
 	return nil
+}
+
+func endsInChunked(codings []string) bool {
+	list := strings.TrimRight(strings.Join(codings, ","), ", \t")
+	return strings.EqualFold(strings.Trim(list[strings.LastIndexByte(list, ',')+1:], " \t"), "chunked")
 }
 
 func (r *request) asks(option string) bool {
@@ -133,7 +164,10 @@ func malformed(cause string) *refusal {
 	return &refusal{http.StatusBadRequest, "malformed request: " + cause}
 }
 
-func refuse(r *refusal) *turn { return &turn{request: request{last: true}, reply: r} }
+// refuse takes the method, if it is known, as not even the refusal of a HEAD has a body.
+func refuse(method string, r *refusal) *turn {
+	return &turn{request: request{Request: ports.Request{Method: method}, last: true}, reply: r}
+}
 
 func (*refusal) Ready() bool            { return true }
 func (*refusal) Done(int, int64, error) {}
