@@ -10,10 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"time"
+	"runtime/debug"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/exp/mmap"
+	"golang.org/x/sys/unix"
 
 	"aptriever/ports"
 )
@@ -23,9 +24,6 @@ const (
 	folderMode = 0o700
 	fileMode   = 0o600
 )
-
-// longestSave tells a crash's leftover from a Save that another process has under way.
-const longestSave = time.Hour
 
 // unsavedName matches the names that renameio gives to files being written.
 var unsavedName = regexp.MustCompile(`^\..+[0-9]$`)
@@ -50,12 +48,25 @@ func Open(dir string) (*Records, error) {
 func (r *Records) removeLeftovers() {
 	entries, _ := os.ReadDir(r.unsaved)
 	for _, entry := range entries {
-		info, err := entry.Info()
-		if err == nil && unsavedName.MatchString(entry.Name()) && time.Since(info.ModTime()) > longestSave {
-			_ = os.Remove(filepath.Join(r.unsaved, entry.Name()))
+		if entry.Type().IsRegular() && unsavedName.MatchString(entry.Name()) {
+			removeUnlessLocked(filepath.Join(r.unsaved, entry.Name()))
 		}
 	}
 }
+
+func removeUnlessLocked(path string) {
+	file, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if lock(file) == nil {
+		_ = os.Remove(path) // else it waits for the next start
+	}
+}
+
+// lock tells a Save that some process has under way from a crash's leftover. It lasts until the file is closed.
+func lock(file *os.File) error { return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) }
 
 // file gives the path of a document, and refuses a name that would lead elsewhere.
 func (r *Records) file(name string) (string, error) {
@@ -89,11 +100,17 @@ func (r *Records) Map(name string) (ports.Mapped, error) {
 
 type mapped struct{ *mmap.ReaderAt }
 
-// ReadAt keeps the finalizer from unmapping the bytes in the middle of the last read.
-func (m mapped) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := m.ReaderAt.ReadAt(p, offset)
-	runtime.KeepAlive(m.ReaderAt)
-	return n, err
+// ReadAt gives an error for a page that the disk cannot deliver, which would else end the process.
+func (m mapped) ReadAt(p []byte, offset int64) (n int, err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			clear(p)
+			err = unix.EIO
+		}
+		runtime.KeepAlive(m.ReaderAt) // its finalizer would unmap the bytes in the middle of the last read
+	}()
+	return m.ReaderAt.ReadAt(p, offset)
 }
 
 // Save writes a document, syncs it, and renames it into place.
@@ -107,7 +124,24 @@ func (r *Records) Save(name string, data []byte) error {
 			return err
 		}
 	}
-	return renameio.WriteFile(file, data, fileMode, renameio.WithTempDir(r.unsaved))
+	err = r.replace(file, data)
+	if errors.Is(err, fs.ErrNotExist) { // an Open took it for a leftover in a moment when it was not locked
+		err = r.replace(file, data)
+	}
+	return err
+}
+
+func (r *Records) replace(file string, data []byte) error {
+	pending, err := renameio.NewPendingFile(file, renameio.WithPermissions(fileMode), renameio.WithTempDir(r.unsaved))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	_ = lock(pending.File) // a file system without locks still saves
+	if _, err := pending.Write(data); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
 }
 
 // Delete removes a document.

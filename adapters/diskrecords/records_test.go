@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"aptriever/ports"
 )
@@ -99,13 +98,31 @@ func TestFolderIsMadeAgain(t *testing.T) {
 	must(t, errors.Join(os.RemoveAll(dir), r.Save("scores.json", nil)))
 }
 
-func TestOpenRemovesWhatACrashLeft(t *testing.T) {
+func TestOpenRemovesWhatACrashLeftAndNoSaveUnderWay(t *testing.T) {
 	dir := t.TempDir()
 	must(t, open(t, dir).Save("scores.json", nil))
-	left := filepath.Join(dir, "v1/records-unsaved/.scores.json123")
-	must(t, errors.Join(os.WriteFile(left, nil, 0o600), os.Chtimes(left, time.Time{}, time.Unix(1, 0))))
+	unsaved := filepath.Join(dir, "v1/records-unsaved")
+	must(t, os.WriteFile(unsaved+"/.left1", nil, 0o600))
+	saving, err := os.Create(unsaved + "/.saving2")
+	must(t, err)
+	defer saving.Close()
+	must(t, lock(saving))
+
 	open(t, dir)
-	if _, err := os.Stat(left); err == nil {
-		t.Error("the leftover is still there")
+	if kept, _ := filepath.Glob(unsaved + "/*"); !slices.Equal(kept, []string{saving.Name()}) {
+		t.Errorf("kept %v", kept)
+	}
+}
+
+// A page past the end of a file faults as one on a failed disk does.
+func TestAPageThatCannotBeReadIsAnError(t *testing.T) {
+	dir := t.TempDir()
+	r := open(t, dir)
+	must(t, r.Save("catalog", []byte("first")))
+	m, err := r.Map("catalog")
+	must(t, err)
+	must(t, os.Truncate(filepath.Join(dir, "v1/records/catalog"), 0))
+	if n, err := m.ReadAt(make([]byte, m.Len()), 0); n != 0 || err == nil {
+		t.Errorf("read %d bytes, %v", n, err)
 	}
 }
