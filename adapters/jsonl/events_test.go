@@ -129,3 +129,13 @@ func TestRotationKeepsFourOldFiles(t *testing.T) {
 		t.Errorf("the files %v hold %q", entries, all)
 	}
 }
+
+func TestHalfALineFromACrashSpoilsNoOther(t *testing.T) {
+	file := rotatingFile{path: filepath.Join(t.TempDir(), "events.jsonl"), maxSize: maxFileSize}
+	must(t, os.WriteFile(file.path, []byte("half"), fileMode))
+	must(t, file.append([]byte("one\n")))
+	must(t, file.append([]byte("two\n")))
+	if got, _ := os.ReadFile(file.path); string(got) != "half\none\ntwo\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -22,7 +22,6 @@ const (
 type rotatingFile struct {
 	path    string
 	maxSize int64
-	torn    bool // the last write stopped in the middle of a line
 }
 
 func (r *rotatingFile) append(lines []byte) error {
@@ -34,14 +33,27 @@ func (r *rotatingFile) append(lines []byte) error {
 	if err != nil {
 		return err
 	}
-	if r.torn {
+	if r.isTorn() {
 		lines = append([]byte{'\n'}, lines...)
 	}
-	n, err := file.Write(lines)
-	if n > 0 {
-		r.torn = lines[n-1] != '\n'
-	}
+	_, err = file.Write(lines)
 	return errors.Join(err, file.Close())
+}
+
+// isTorn reports whether a crash or a full disk has left half a line, which must not spoil the next.
+func (r *rotatingFile) isTorn() bool {
+	info, err := os.Stat(r.path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(r.path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var last [1]byte
+	_, err = file.ReadAt(last[:], info.Size()-1)
+	return err == nil && last[0] != '\n'
 }
 
 // makeRoom rotates only a plain file, never a link or a device such as /dev/stdout.
@@ -62,7 +74,6 @@ func (r *rotatingFile) rotate() error {
 			return err
 		}
 	}
-	r.torn = false
 	return nil
 }
 
