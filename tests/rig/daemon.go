@@ -30,6 +30,9 @@ type Config struct {
 	AllowOrigins    []string           `toml:"allow_origins,omitempty"`
 	ConnectPorts    []int              `toml:"connect_ports,omitempty"`
 	ProxyEverything bool               `toml:"proxy_everything,omitempty"`
+	SharedStore     string             `toml:"shared_store,omitempty"`
+	TrustedProxies  []string           `toml:"trusted_proxies,omitempty"`
+	Env             []string           `toml:"-"` // added to the daemon's environment
 	TLSCert         string             `toml:"tls_cert,omitempty"`
 	TLSKey          string             `toml:"tls_key,omitempty"`
 	Archives        map[string]Archive `toml:"archives"`
@@ -88,7 +91,7 @@ func (d *Daemon) Start() {
 	d.t.Helper()
 	config := TempFile(d.t, "aptriever.toml", must(toml.Marshal(d.Config)))
 	env := []string{"SSL_CERT_FILE=" + TempFile(d.t, "ca.pem", certificatePEM(authority())), "GORACE=atexit_sleep_ms=0"}
-	p := spawn(d.t, d.Dir, env, Binary(d.t), "serve", "--config", config)
+	p := spawn(d.t, d.Dir, append(env, d.Config.Env...), Binary(d.t), "serve", "--config", config)
 	d.process = p
 	d.t.Cleanup(d.Stop)
 

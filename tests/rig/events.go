@@ -17,6 +17,7 @@ type Event struct {
 	Path    string `json:"path"`
 	Outcome string `json:"outcome"`
 	Reason  string `json:"reason"`
+	Client  string `json:"client"`
 	Method  string `json:"method"`
 	Cache   string `json:"cache"`
 	Status  int    `json:"status"`
@@ -52,7 +53,7 @@ func (e Event) is(like Event) bool {
 	return strings.Contains(e.Path, like.Path) &&
 		fits(e.Kind, like.Kind) && fits(e.Archive, like.Archive) && fits(e.Outcome, like.Outcome) &&
 		fits(e.Reason, like.Reason) && fits(e.Method, like.Method) && fits(e.Cache, like.Cache) &&
-		fits(e.Status, like.Status) && fits(e.Bytes, like.Bytes) &&
+		fits(e.Client, like.Client) && fits(e.Status, like.Status) && fits(e.Bytes, like.Bytes) &&
 		fits(e.Prefetch, like.Prefetch) && fits(e.Prefetched, like.Prefetched)
 }
 
