@@ -243,6 +243,19 @@ func TestDraftResumesUntilTidy(t *testing.T) {
 	wantHeld(t, f, 10, 0)
 }
 
+func TestCommittedDraftMayBeReadAgain(t *testing.T) {
+	dir, want := t.TempDir(), files{"empty": "", "full": "text"}
+	f := open(t, dir, Writing)
+	for name, text := range want {
+		c := drafted(t, f, replica.Create, name, text)
+		d, _, err := f.Draft(c.Draft, c.Size)
+		must(t, err)
+		must(t, d.Close())
+		commit(t, f, batchOf(c))
+	}
+	same(t, "the files", published(t, dir), want)
+}
+
 func TestDraftOfUnknownSizeStartsEmpty(t *testing.T) {
 	f := open(t, t.TempDir(), Writing)
 	interrupt(t, f)

@@ -1,6 +1,7 @@
 package disktree
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,42 +18,37 @@ type locks []*os.File
 
 // take makes dir if need be, but nothing in another writer's tree.
 func (l *locks) take(dir string) error {
-	resolved, err := l.reach(dir)
-	if err != nil {
+	if err := l.reach(dir); err != nil {
 		return err
 	}
-	return l.lock(resolved, unix.LOCK_EX)
+	return l.lock(dir, unix.LOCK_EX)
 }
 
-// reach locks all above dir, makes it, and gives its path without links.
-func (l *locks) reach(dir string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err == nil {
-		return resolved, l.shareAbove(resolved)
+// reach locks all above dir, and makes it.
+func (l *locks) reach(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return cmp.Or(err, l.shareAbove(dir))
 	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	parent, err := l.reach(filepath.Dir(dir))
-	if err != nil {
-		return "", err
+	parent := filepath.Dir(dir)
+	if err := l.reach(parent); err != nil {
+		return err
 	}
 	if err := l.share(parent); err != nil {
-		return "", err
-	}
-	resolved = filepath.Join(parent, filepath.Base(dir))
-	return resolved, os.MkdirAll(resolved, folderMode)
-}
-
-func (l *locks) shareAbove(dir string) error {
-	parent := filepath.Dir(dir)
-	if parent == dir {
-		return nil
-	}
-	if err := l.shareAbove(parent); err != nil {
 		return err
 	}
-	return l.share(parent)
+	return os.MkdirAll(dir, folderMode)
+}
+
+// shareAbove lets the kernel find each parent, so it makes no difference by which links dir was named.
+func (l *locks) shareAbove(dir string) error {
+	parent := dir + "/.."
+	if _, err := os.Stat(parent); err != nil || byPath(parent).isSame(byPath(dir+"/.")) {
+		return nil
+	}
+	if err := l.share(parent); err != nil {
+		return err
+	}
+	return l.shareAbove(parent)
 }
 
 // share passes over a folder that cannot be opened or locked.

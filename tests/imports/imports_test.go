@@ -66,6 +66,7 @@ func TestRulesCatchWhatTheyShould(t *testing.T) {
 		{"app/a.go", `import "aptriever/adapters/a"`, "must not import adapters/a"},
 		{"app/a.go", `import "aptriever/tests/a"`, "must not import tests/a"},
 		{"adapters/a/a.go", `import ("aptriever/ports"; "aptriever/adapters/a/inner")`, ""},
+		{"adapters/a/a.go", `import "aptriever/adapters/internal/shared"`, ""},
 		{"adapters/a/a.go", `import "aptriever/adapters/ab"`, "must not import another"},
 		{"adapters/a/a.go", `import "aptriever/app"`, "must not import app"},
 		{"cmd/a/a.go", `import ("aptriever/app"; "aptriever/adapters/a")`, ""},

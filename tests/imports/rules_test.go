@@ -111,7 +111,7 @@ func (c *checker) checkLayer(at ast.Node, target string) {
 	switch layer := firstElement(target); {
 	case layer != c.layer && !slices.Contains(mayImport[c.layer], layer):
 		c.report(at, "%s must not import %s", c.layer, target)
-	case layer == "adapters" && adapterOf(target) != adapterOf(c.name):
+	case layer == "adapters" && adapterOf(target) != adapterOf(c.name) && adapterOf(target) != "internal":
 		c.report(at, "an adapter must not import another, %s", target)
 	}
 }

@@ -49,7 +49,7 @@ type draft struct {
 // Resume takes over a file as a draft that outlives Close, and gives the bytes that it seems to hold already.
 func Resume(file File, size int64, accept Accept) (ports.Draft, span.Set, error) {
 	have, err := recoverSpans(file.File, size)
-	d := &draft{size: size, resumable: true, accept: accept, file: file, keep: len(have) > 0}
+	d := &draft{size: size, resumable: true, accept: accept, file: file, keep: len(have) > 0 || size == 0}
 	if err == nil {
 		err = d.reserve()
 	}

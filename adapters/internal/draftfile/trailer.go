@@ -51,8 +51,10 @@ func recoverSpans(file *os.File, size int64) (span.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() == size && size > 0 {
-		return span.Set{{To: size}}, nil
+	if info.Size() == size {
+		var all span.Set
+		all.Add(span.Span{To: size})
+		return all, nil
 	}
 	var trailer [maxTrailer]byte
 	_, _ = file.ReadAt(trailer[:], size) // whatever is not read fails the CRC
