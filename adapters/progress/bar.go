@@ -19,15 +19,19 @@ type Bar struct {
 // New shows a bar on standard error, if that is a terminal and the bar is wanted.
 func New(title string, wanted bool) *Bar {
 	out := io.Discard
-	if wanted && term.IsTerminal(int(os.Stderr.Fd())) {
+	if wanted && onTerminal() {
 		out = os.Stderr
 	}
 	screen := mpb.New(mpb.WithOutput(out), mpb.WithWidth(40))
 	return &Bar{screen, screen.AddBar(0,
 		mpb.PrependDecorators(decor.Name(title)),
-		mpb.AppendDecorators(decor.Counters(decor.SizeB1000(0), "% .1f of % .1f, "), decor.AverageETA(decor.ET_STYLE_GO), decor.Name(" left")),
+		mpb.AppendDecorators(counters(), decor.Name(", "), decor.AverageETA(decor.ET_STYLE_GO), decor.Name(" left")),
 	)}
 }
+
+func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
+
+func counters() decor.Decorator { return decor.Counters(decor.SizeB1000(0), "% .1f of % .1f") }
 
 // Expect sets the total.
 func (b *Bar) Expect(total int64) { b.bar.SetTotal(total, false) }

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"context"
 	"time"
 
@@ -126,14 +125,9 @@ func (r *Request) Release(ctx context.Context, p route.Path, wants Freshness) (R
 			return answer, pool.Failf(pool.Missing, "the release has no detached signature")
 		}
 	}
-	answer.Body, answer.Parses = inMemory{bytes.NewReader(data)}, body.Release != nil
-	answer.Meta = fetch.Meta{Size: int64(len(data)), Modified: body.Modified, ETag: body.Digest.ETag()}
+	answer.File, answer.Parses = fetch.InMemory(data, fetch.Meta{Modified: body.Modified, ETag: body.Digest.ETag()}), body.Release != nil
 	return answer, pool.Failure{}
 }
-
-type inMemory struct{ *bytes.Reader }
-
-func (inMemory) Close() error { return nil }
 
 func (r *Request) releaseBody(ctx context.Context, p route.Path, wants Freshness) (*release.Body, Release, pool.Failure) {
 	a := r.Archive

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"context"
 	"time"
 
@@ -96,7 +95,8 @@ func (t *Ticket) start() {
 	switch {
 	case t.file.Body != nil:
 	case f.Listed() && t.Head && f.File == nil && !a.Engine.Offline:
-		t.file, t.Cache = fetch.File{Meta: fetch.MetaOf(f.Listing), Body: inMemory{bytes.NewReader(nil)}}, event.Miss
+		t.file, t.Cache = fetch.InMemory(nil, fetch.Meta{}), event.Miss
+		t.file.Meta = fetch.MetaOf(f.Listing)
 	case f.Listed():
 		a.tend(t.At)
 		if t.Later = t.Redirectable && f.File == nil && f.Size >= a.Engine.K.LaterFrom; t.Later {

@@ -64,7 +64,12 @@ func (e *Engine) Ask(ctx context.Context, request Errand) (*ports.Response, pool
 		e.end(x.transfer, failure)
 		return nil, failure
 	}
-	r.Body = &errandBody{engine: e, errand: x, body: r.Body, keep: keep}
+	body := &errandBody{engine: e, errand: x, body: r.Body, keep: keep}
+	if r.Body = body; r.Status == http.StatusPartialContent && (x.Range.Empty() || r.Offset != x.Range.From) {
+		failure = pool.Failf(pool.Broken, "sent a part of the file that was not asked for")
+		body.end(failure)
+		return nil, failure
+	}
 	return r, pool.Failure{}
 }
 

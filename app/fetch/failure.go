@@ -40,7 +40,8 @@ func failureOf(ctx context.Context, err error, otherwise pool.Cause) (failure po
 // FailureOf classifies an error from reading an answer.
 func FailureOf(ctx context.Context, err error) pool.Failure { return failureOf(ctx, err, pool.Broken) }
 
-func diskFailure(err error) pool.Failure {
+// DiskFailure classifies an error from writing or reading a draft.
+func DiskFailure(err error) pool.Failure {
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		err = pathErr.Err // where the cache lies is no client's business
 	}

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -23,6 +24,16 @@ type File struct {
 	Growing bool // not verified yet. It cannot seek, and it ends in an error if it turns out wrong
 }
 
+// InMemory makes a file of some bytes.
+func InMemory(data []byte, meta Meta) File {
+	meta.Size = int64(len(data))
+	return File{Meta: meta, Body: bytesBody{bytes.NewReader(data)}}
+}
+
+type bytesBody struct{ *bytes.Reader }
+
+func (bytesBody) Close() error { return nil }
+
 // Verified waits for the end of the fill, and opens the file.
 func (f *Fill) Verified(ctx context.Context) (File, pool.Failure) {
 	if !background.Await(ctx, f.done) {
@@ -36,7 +47,7 @@ func (f *Fill) Verified(ctx context.Context) (File, pool.Failure) {
 	case err == nil:
 		return File{Meta: f.meta, Body: blob.File}, pool.Failure{}
 	case f.draft == nil:
-		return File{}, diskFailure(err)
+		return File{}, DiskFailure(err)
 	}
 	f.retain()
 	return File{Meta: f.meta, Body: draftReader{io.NewSectionReader(f.draft, 0, f.meta.Size), f}}, pool.Failure{}

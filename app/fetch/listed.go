@@ -109,7 +109,7 @@ func (e *Engine) join(l Listed, wanted schedule.Wanted) (f *Fill, queued int) {
 func (e *Engine) start(l Listed, wanted schedule.Wanted) (*Fill, pool.Failure) {
 	draft, have, err := e.Store.Resume(l.Key(), l.Size)
 	if err != nil {
-		return nil, diskFailure(err)
+		return nil, DiskFailure(err)
 	}
 	f := e.newListedFill(l, Target{draft, have})
 	e.mu.Lock()
@@ -203,7 +203,7 @@ func (e *Engine) drain(body io.Reader, f *listedFill, c schedule.Send) error {
 func (e *Engine) keep(f *listedFill, transfer schedule.TransferID, p []byte, at int64) {
 	kept, err := f.write(p, at)
 	if err != nil {
-		e.step(schedule.Abandoned{File: f.id, Failure: diskFailure(err)})
+		e.step(schedule.Abandoned{File: f.id, Failure: DiskFailure(err)})
 	}
 	e.count(schedule.Received{Transfer: transfer, Bytes: int64(len(p)), Kept: kept})
 	// Hashing along with the download leaves little to do at its end. It must not keep this socket waiting for long.
@@ -255,7 +255,7 @@ func (e *Engine) check(f *listedFill, c schedule.Check) {
 	f.hashing.Lock()
 	defer f.hashing.Unlock()
 	if err := f.hashAhead(f.Size); err != nil {
-		e.step(schedule.Abandoned{File: f.id, Failure: diskFailure(err)})
+		e.step(schedule.Abandoned{File: f.id, Failure: DiskFailure(err)})
 		return
 	}
 	checked, pieces := schedule.Checked{File: f.id}, c.IfWrong

@@ -23,7 +23,7 @@ func (e *Engine) startRecall(f *listedFill) {
 func (e *Engine) recall(ctx context.Context, f *listedFill, trusted int64) {
 	to := &appender{fill: f}
 	if e.Fleet.Recall(ctx, f.Listing, to); to.err != nil {
-		e.step(schedule.Abandoned{File: f.id, Failure: diskFailure(to.err)})
+		e.step(schedule.Abandoned{File: f.id, Failure: DiskFailure(to.err)})
 	}
 	if f.recalled.Store(to.at); to.at == 0 {
 		f.trusted.Store(trusted)

@@ -39,8 +39,12 @@ func (s *stream) askRest(errand *Errand) {
 
 // judgeRest judges an answer that is not the whole file.
 func (s *stream) judgeRest(errand *Errand, r *ports.Response) pool.Failure {
-	if errand.Range.Empty() || r.Offset != s.at || r.Total != s.Size || r.Length != errand.Range.Len() {
+	if errand.Range.Empty() || r.Total != s.Size || r.Length != errand.Range.Len() {
 		return pool.Failf(pool.Broken, "answered %d to a request that did not allow it", r.Status)
+	}
+	if v := ValidatorOf(r); v.ETag != s.Validator.ETag || v.Modified != "" && v.Modified != s.Validator.Modified {
+		s.Validator = pool.Validator{} // the next request is for all of it
+		return pool.Failf(pool.Broken, "sent the rest of another version of the file")
 	}
 	return pool.Failure{}
 }
@@ -56,7 +60,7 @@ func (s *stream) drain(body io.Reader, write func(p []byte, at int64) error) err
 	for {
 		n, err := body.Read(buffer[:])
 		if err := write(buffer[:n], s.at); err != nil {
-			return diskFailure(err)
+			return DiskFailure(err)
 		}
 		s.hash.Write(buffer[:n])
 		if s.at += int64(n); errors.Is(err, io.EOF) {

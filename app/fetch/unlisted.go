@@ -123,7 +123,7 @@ func (d *download) try(ctx context.Context, endpoint *pool.Endpoint) pool.Failur
 		return pool.Failure{}
 	case r.Status == http.StatusOK:
 		if err := d.begin(r, endpoint.Mirror); err != nil {
-			return diskFailure(err)
+			return DiskFailure(err)
 		}
 	default:
 		if failure := d.stream.judgeRest(&errand, r); failure.Failed() {

@@ -22,6 +22,7 @@ import (
 	"aptriever/app/fetch"
 	"aptriever/app/keeper"
 	"aptriever/app/records"
+	"aptriever/app/replicate"
 	"aptriever/app/serve"
 	"aptriever/domain/address"
 	"aptriever/domain/config"
@@ -76,7 +77,8 @@ func newLab(t *testing.T, packages ...rig.Package) *lab {
 	for _, end := range []func(){book.Close, upstream.Close, engine.Close, archives.Close} {
 		t.Cleanup(end)
 	}
-	l.Server = serve.New(serve.Parts{Config: c, Engine: engine, Archives: archives, IsKey: func([]byte) bool { return false }})
+	l.Server = serve.New(serve.Parts{Config: c, Engine: engine, Archives: archives, Replicas: replicate.Keep(replicate.Keeping{Config: c}),
+		IsKey: func([]byte) bool { return false }})
 	return l
 }
 

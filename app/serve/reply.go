@@ -65,6 +65,9 @@ func (r *reply) begin() {
 		r.answer = r.refuse(http.StatusBadRequest, err.Error())
 		return
 	}
+	if r.fromReplica() {
+		return
+	}
 	caller := archive.Caller{Reach: r.rights.Reach, Login: field(r.asked.Header, "Authorization")}
 	rt, found := r.Archives.Route(r.target, caller, r.row.Time)
 	if !found {

@@ -9,6 +9,7 @@ import (
 
 	"aptriever/app/archive"
 	"aptriever/app/fetch"
+	"aptriever/app/replicate"
 	"aptriever/domain/address"
 	"aptriever/domain/config"
 	"aptriever/domain/event"
@@ -28,6 +29,7 @@ type Parts struct {
 	Version  status.Version
 	Engine   *fetch.Engine
 	Archives *archive.Registry
+	Replicas *replicate.Replicas
 	IsKey    IsKey
 }
 
@@ -74,7 +76,7 @@ func (s *Server) record(client netip.Addr, row *event.Request) {
 func (s *Server) Status(client netip.Addr) status.Snapshot {
 	snapshot := status.Snapshot{
 		Version: string(s.Version), Time: s.Engine.Clock.Now(), Started: s.started, Mode: string(s.Config.Mode), Offline: s.Config.Offline,
-		Received: s.Engine.Received(), Archives: s.Archives.Status(), Space: s.Engine.Store.Space(),
+		Received: s.Engine.Received(), Archives: s.Archives.Status(), Space: s.Engine.Store.Space(), Replicas: s.Replicas.Status(),
 	}
 	snapshot.Fills, snapshot.Queued = s.Engine.Fills()
 	snapshot.Examine(s.Archives.Stale())

@@ -10,6 +10,7 @@ import (
 	"aptriever/adapters/pages"
 	"aptriever/app/archive"
 	"aptriever/app/keeper"
+	"aptriever/app/replicate"
 	"aptriever/app/serve"
 	"aptriever/domain/config"
 )
@@ -21,6 +22,7 @@ type daemonParts struct {
 	Server   *serve.Server
 	Archives *archive.Registry
 	Keeper   *keeper.Keeper
+	Replicas *replicate.Replicas
 }
 
 // A daemon serves clients until it is stopped, or its context ends.
@@ -45,6 +47,7 @@ func startDaemon(ctx context.Context, cfg config.Config, log *slog.Logger) (*dae
 		defer chores.Wait()
 		defer cancel()
 		chores.Go(func() { d.Keeper.Run(ctx, d.Archives.Listed, d.Archives.Tidy) })
+		chores.Go(func() { d.Replicas.Poll(ctx) })
 		chores.Go(func() { returnMemory(ctx) })
 		d.err = d.Front.Serve(ctx, d.Server, pages.New(d.Server))
 	}()

@@ -28,6 +28,9 @@ type CLI struct {
 	Check checkCommand `cmd:"" help:"Check a configuration"`
 	Stats statsCommand `cmd:"" help:"Sum up what caching and racing have done"`
 
+	Sync syncCommand `cmd:"" help:"Make or update an offline copy of an apt archive, a feed or a web folder"`
+	Get  getCommand  `cmd:"" help:"Download files, from several mirrors at once"`
+
 	Mirrors mirrorsCommand `cmd:"" help:"Show the ranking of mirrors"`
 	Clean   cleanCommand   `cmd:"" help:"Empty the cache"`
 	Purge   purgeCommand   `cmd:"" help:"Drop one file from the cache"`
@@ -64,7 +67,8 @@ func execute(args []string) int {
 }
 
 func newParser() *kong.Kong {
-	return kong.Must(&CLI{Serve: serveCommand{Plugins: kong.Plugins{settingFlags()}}},
+	cli := &CLI{Serve: serveCommand{Plugins: kong.Plugins{settingFlags()}}, Sync: syncCommand{Plugins: kong.Plugins{replicaFlags()}}}
+	return kong.Must(cli,
 		kong.Name("aptriever"),
 		kong.Description("apt updates and upgrades at the speed of the link, and never gets a wrong byte."),
 		kong.Vars{"version": "aptriever " + currentVersion()},

@@ -65,7 +65,7 @@ func userAgent(c *config.Config) string {
 	return "aptriever/" + currentVersion() + " (" + c.Contact + ")"
 }
 
-func provideUpstream(c *config.Config, own listeners, resolver ports.Resolver, network ports.Network) (ports.Upstream, func()) {
+func provideUpstream(c *config.Config, own listeners, resolver ports.Resolver, network ports.Network) (*httpmirror.Upstream, func()) {
 	upstream := httpmirror.New(httpmirror.Options{
 		UserAgent: userAgent(c), MaxRate: c.MaxRate, Proxy: c.UpstreamProxy, Listeners: own, Via: "aptriever-" + rand.Text()[:8],
 	}, resolver, network)

@@ -106,7 +106,7 @@ func (c *runCommand) startPrivate(ctx context.Context, cfg config.Config) (via r
 	}
 	// The folders in the system's file are the service's: a user cannot write there, and root should not.
 	cfg.CacheDir, cfg.StateDir, cfg.EventsPath, cfg.Space = own.CacheDir, own.StateDir, own.EventsPath, own.Space
-	cfg.Listen, cfg.TLSCert, cfg.TLSKey, cfg.AllowClients = own.Listen, "", "", nil
+	cfg.Listen, cfg.TLSCert, cfg.TLSKey, cfg.AllowClients, cfg.Replicas = own.Listen, "", "", nil, nil
 	// An interrupt is for the command, which may still need the daemon to wind up.
 	d, err := startDaemon(context.WithoutCancel(ctx), cfg, newLog())
 	if errors.Is(err, fs.ErrPermission) {

@@ -8,12 +8,14 @@ package main
 
 import (
 	"aptriever/adapters/diskstore"
+	"aptriever/adapters/httpmirror"
 	"aptriever/adapters/sysclock"
 	"aptriever/adapters/sysdns"
 	"aptriever/adapters/sysnet"
 	"aptriever/app/archive"
 	"aptriever/app/fetch"
 	"aptriever/app/keeper"
+	"aptriever/app/replicate"
 	"aptriever/app/serve"
 	"aptriever/app/upkeep"
 	"aptriever/domain/config"
@@ -109,12 +111,22 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 	}
 	mainStateBook, cleanup8 := provideStateBook(state, logger)
 	registry, cleanup9 := provideRegistry(archiveParts, mainStateBook)
+	runner := provideRunner(configConfig, upstream, logger)
+	keeping := replicate.Keeping{
+		Config: configConfig,
+		Run:    runner,
+		Clock:  clock,
+		Events: events,
+		Log:    logger,
+	}
+	replicas := provideReplicas(keeping, mainStateBook)
 	isKey := provideKeyTest()
 	serveParts := serve.Parts{
 		Config:   configConfig,
 		Version:  statusVersion,
 		Engine:   engine,
 		Archives: registry,
+		Replicas: replicas,
 		IsKey:    isKey,
 	}
 	server := serve.New(serveParts)
@@ -124,6 +136,7 @@ func buildDaemon(configConfig *config.Config, logger *slog.Logger) (daemonParts,
 		Server:   server,
 		Archives: registry,
 		Keeper:   keeperKeeper,
+		Replicas: replicas,
 	}
 	return mainDaemonParts, func() {
 		cleanup9()
@@ -240,10 +253,102 @@ func buildState(configConfig *config.Config, logger *slog.Logger) (stateBook, fu
 	}, nil
 }
 
+func buildRunner(configConfig *config.Config, logger *slog.Logger) (replicate.Runner, func()) {
+	mainListeners := provideNoListeners()
+	resolver := sysdns.New()
+	network := sysnet.New()
+	upstream, cleanup := provideUpstream(configConfig, mainListeners, resolver, network)
+	runner := provideRunner(configConfig, upstream, logger)
+	return runner, func() {
+		cleanup()
+	}
+}
+
+func buildRun(configConfig *config.Config, logger *slog.Logger, upstream ports.Upstream, folder ports.Folder) (replicate.Parts, func(), error) {
+	constants := tuning.Default()
+	clock := _wireClockValue
+	resolver := sysdns.New()
+	network := sysnet.New()
+	events, cleanup := provideEvents(configConfig, logger)
+	store, cleanup2, err := provideStore(configConfig)
+	if err != nil {
+		cleanup()
+		return replicate.Parts{}, nil, err
+	}
+	policy := configConfig.Space
+	keeperKeeper := keeper.New(store, policy, clock, logger)
+	fleet, cleanup3, err := provideFleet(configConfig, store, clock, logger)
+	if err != nil {
+		cleanup2()
+		cleanup()
+		return replicate.Parts{}, nil, err
+	}
+	parts := fetch.Parts{
+		K:        constants,
+		Clock:    clock,
+		Resolver: resolver,
+		Network:  network,
+		Upstream: upstream,
+		Events:   events,
+		Store:    keeperKeeper,
+		Fleet:    fleet,
+	}
+	notes, err := provideNotes(configConfig)
+	if err != nil {
+		cleanup3()
+		cleanup2()
+		cleanup()
+		return replicate.Parts{}, nil, err
+	}
+	mainReceiptBook, cleanup4 := provideReceipts(notes, logger)
+	engine, cleanup5 := provideEngine(configConfig, parts, mainReceiptBook)
+	keyrings, err := provideKeyrings(configConfig)
+	if err != nil {
+		cleanup5()
+		cleanup4()
+		cleanup3()
+		cleanup2()
+		cleanup()
+		return replicate.Parts{}, nil, err
+	}
+	directory := provideDirectory(configConfig, upstream)
+	archiveParts := archive.Parts{
+		Config:    configConfig,
+		Engine:    engine,
+		Notes:     notes,
+		Keyrings:  keyrings,
+		Directory: directory,
+		Log:       logger,
+	}
+	state, err := provideState(configConfig)
+	if err != nil {
+		cleanup5()
+		cleanup4()
+		cleanup3()
+		cleanup2()
+		cleanup()
+		return replicate.Parts{}, nil, err
+	}
+	mainStateBook, cleanup6 := provideStateBook(state, logger)
+	registry, cleanup7 := provideRegistry(archiveParts, mainStateBook)
+	replicateParts := provideRun(engine, registry, mainStateBook, folder)
+	return replicateParts, func() {
+		cleanup7()
+		cleanup6()
+		cleanup5()
+		cleanup4()
+		cleanup3()
+		cleanup2()
+		cleanup()
+	}, nil
+}
+
 // wire.go:
 
 var systemSet = wire.NewSet(wire.InterfaceValue(new(ports.Clock), sysclock.Clock{}), sysdns.New, wire.Bind(new(ports.Resolver), new(*sysdns.Resolver)), sysnet.New, wire.Bind(new(ports.Network), new(*sysnet.Network)))
 
 var storeSet = wire.NewSet(wire.FieldsOf(new(*config.Config), "Space"), provideStore, wire.Bind(new(ports.Store), new(*diskstore.Store)), keeper.New, provideNotes, provideReceipts, provideState, provideStateBook)
 
-var engineSet = wire.NewSet(tuning.Default, provideUpstream, provideEvents, provideFleet, provideEngine, wire.Struct(new(fetch.Parts), "K", "Clock", "Resolver", "Network", "Upstream", "Events", "Store", "Fleet"), provideKeyrings, provideDirectory, provideRegistry, wire.Struct(new(archive.Parts), "Config", "Engine", "Notes", "Keyrings", "Directory", "Log"))
+var upstreamSet = wire.NewSet(provideUpstream, wire.Bind(new(ports.Upstream), new(*httpmirror.Upstream)))
+
+var engineSet = wire.NewSet(tuning.Default, provideEvents, provideFleet, provideEngine, wire.Struct(new(fetch.Parts), "K", "Clock", "Resolver", "Network", "Upstream", "Events", "Store", "Fleet"), provideKeyrings, provideDirectory, provideRegistry, wire.Struct(new(archive.Parts), "Config", "Engine", "Notes", "Keyrings", "Directory", "Log"))

@@ -7,9 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
-	"time"
 
-	"aptriever/domain/replica"
 	"aptriever/domain/space"
 )
 
@@ -67,16 +65,6 @@ type Archive struct {
 	Logins  []Login
 }
 
-// A Replica is a tree on disk that follows an upstream. A feed's Mirrors are the folders that hold its manifest.
-type Replica struct {
-	Archive
-	replica.Terms
-	Dir          string
-	PollInterval time.Duration // 0: the daemon only serves it
-	MaxRate      int64         // bytes a second; 0: no cap of its own
-	MaxRequests  float64       // a second; 0: no cap
-}
-
 // A Login is the password for the URLs under one prefix.
 type Login struct {
 	Scheme   string // "": https only, as in apt
@@ -86,12 +74,17 @@ type Login struct {
 	Password string
 }
 
+// Header gives the login as an Authorization header.
+func (l Login) Header() string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.User+":"+l.Password))
+}
+
 // Authorization gives the header for a mirror, from the first login that matches it, or "".
 func (a Archive) Authorization(u *url.URL) string {
 	for _, l := range a.Logins {
 		onHost := strings.EqualFold(l.Host, u.Host) || strings.EqualFold(l.Host, u.Hostname())
 		if onHost && cmp.Or(l.Scheme, "https") == u.Scheme && strings.HasPrefix(u.Path+"/", l.Path) {
-			return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.User+":"+l.Password))
+			return l.Header()
 		}
 	}
 	return ""

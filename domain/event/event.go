@@ -1,4 +1,4 @@
-// Package event defines the wide events: one row for each request, fill, election, recheck and sweep.
+// Package event defines the wide events: one row for each request, fill, election, recheck, sweep and sync.
 package event
 
 import (
@@ -17,6 +17,7 @@ const (
 	KindElection Kind = "election"
 	KindRecheck  Kind = "recheck"
 	KindSweep    Kind = "sweep"
+	KindSync     Kind = "sync"
 )
 
 // An Outcome is how the thing that a row describes ended.
@@ -132,4 +133,22 @@ type Observation struct {
 	Date    time.Time         `json:"date,omitzero"`
 	Lag     float64           `json:"lag_s,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
+}
+
+// A Sync is one run of a replica.
+type Sync struct {
+	Common
+	Tally
+}
+
+// A Tally sums up a run, in files.
+type Tally struct {
+	New      int64 `json:"new"`
+	Changed  int64 `json:"changed"`
+	Current  int64 `json:"current"`
+	Removed  int64 `json:"removed"`
+	Obsolete int64 `json:"obsolete"`
+	Failed   int64 `json:"failed"`
+	Bytes    int64 `json:"bytes"` // of the new, changed and current files
+	Received int64 `json:"received_bytes"`
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aptriever/domain/address"
+	"aptriever/domain/route"
 )
 
 // A Plan is a pool that aptriever builds when no archive is configured.
@@ -58,4 +59,27 @@ func (p Plan) InRegion(region string) []Member {
 		return nil
 	}
 	return []Member{{URL: u, Source: EC2}}
+}
+
+// Within finds the pool that a URL of the distribution's own belongs to. It gives the name to ask for, and the path in the archive.
+// An https URL is in none, as pools are reached in the clear.
+func Within(u *url.URL) (plan Plan, name string, rest route.Path, ok bool) {
+	p, err := route.Clean(u.EscapedPath())
+	if err != nil || u.Scheme != "http" || u.Port() != "" || u.User != nil || u.RawQuery != "" {
+		return Plan{}, "", "", false
+	}
+	for _, plan := range Plans() {
+		for _, seed := range plan.Seeds {
+			_, domain, _ := strings.Cut(seed.URL.Host, ".")
+			if rest, inside := p.Under(route.Path(seed.URL.Path[1:])); inside && strings.HasSuffix(u.Host, "."+domain) && !isArchived(u.Host) {
+				return plan, seed.Name, rest, true
+			}
+		}
+	}
+	return Plan{}, "", "", false
+}
+
+// isArchived reports whether a host has the suites that the mirrors have dropped, under the same path.
+func isArchived(host string) bool {
+	return host == "archive.debian.org" || host == "snapshot.debian.org" || host == "old-releases.ubuntu.com"
 }

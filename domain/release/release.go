@@ -2,6 +2,7 @@
 package release
 
 import (
+	"maps"
 	"strings"
 	"time"
 
@@ -106,4 +107,9 @@ func (r *Release) Contradicts(suite string) bool {
 // SameSource reports whether two releases say that they come from the same archive.
 func (r *Release) SameSource(other *Release) bool {
 	return r.Origin != "" && r.Origin == other.Origin && r.Label == other.Label
+}
+
+// SameFiles reports whether two releases are of one date, and list the same indexes.
+func (r *Release) SameFiles(other *Release) bool {
+	return r.Date.Equal(other.Date) && maps.EqualFunc(r.files, other.files, func(a, b *File) bool { return *a == *b })
 }

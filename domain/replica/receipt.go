@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"fmt"
 	"time"
 
 	"aptriever/domain/digest"
@@ -25,6 +26,14 @@ type Receipt struct {
 	Modified time.Time // in whole seconds; the file has this time
 	ETag     string
 	Obsolete time.Time // since when upstream has not listed it; zero: it does
+}
+
+// DraftID names the draft of a file, so that a later run resumes it only for the same name and version.
+func (r Receipt) DraftID() digest.Digest {
+	if r.Digest.IsZero() {
+		return digest.SHA256.Of(fmt.Appendln(nil, r.Name, r.Size, r.Modified.Unix(), r.ETag))
+	}
+	return digest.SHA256.Of(fmt.Appendln(nil, r.Name, r.Size, r.Digest))
 }
 
 // Local is what the tree has under a name. The zero value is nothing.

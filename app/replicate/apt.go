@@ -1,0 +1,218 @@
+package replicate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"aptriever/app/fetch"
+	"aptriever/domain/catalog"
+	"aptriever/domain/digest"
+	"aptriever/domain/pool"
+	"aptriever/domain/release"
+	"aptriever/domain/replica"
+)
+
+// apt is an upstream with releases and indexes.
+type apt struct {
+	*run
+	suites  []*suite
+	indexes map[replica.Name]*index // by each of their names
+	lacking map[replica.Name]pool.Failure
+}
+
+// A suite is one that has been elected.
+type suite struct {
+	*replica.Suite
+	release replica.Name // the file that it came in
+	damaged bool         // the tree has lost one of its release files
+}
+
+func (a *apt) survey(ctx context.Context, found *replica.Survey) error {
+	if len(a.Apt.Suites) > replica.MaxManifests {
+		return fmt.Errorf("more than the limit of %d suites are named", replica.MaxManifests)
+	}
+	a.electAll(ctx)
+	var selected []*replica.Suite
+	for _, s := range a.suites {
+		selected = append(selected, s.Suite)
+		s.List(&found.List)
+	}
+	if err := replica.Unknown(&a.Terms, selected); err != nil {
+		return err
+	}
+	picker := replica.NewPicker(&a.Terms, &found.List)
+	a.readSelected(ctx, picker)
+	if err := picker.Finish(); err != nil && a.holes == 0 {
+		return err
+	}
+	found.Incomplete = a.holes != 0
+	return a.spareOthers(picker, selected, found)
+}
+
+func (a *apt) electAll(ctx context.Context) {
+	a.suites = make([]*suite, len(a.Apt.Suites))
+	var elections sync.WaitGroup
+	for i, name := range a.Apt.Suites {
+		elections.Go(func() {
+			folder, number := replica.FolderOf(name), replica.Manifests(1)<<i
+			var err error
+			if a.suites[i], err = a.elect(ctx, folder, number); err != nil && ctx.Err() == nil {
+				a.hold(folder.Join(release.Inline), number, err)
+			}
+		})
+	}
+	elections.Wait()
+	a.suites = slices.DeleteFunc(a.suites, func(s *suite) bool { return s == nil })
+}
+
+func (a *apt) elect(ctx context.Context, folder replica.Name, number replica.Manifests) (*suite, error) {
+	s := &suite{release: folder.Join(release.Inline)}
+	body, err := a.electFile(ctx, s.release)
+	// A bucket denies what it lacks.
+	if failure, _ := errors.AsType[pool.Failure](err); failure.Cause == pool.Missing || failure.Status == 403 {
+		s.release = folder.Join(release.Plain)
+		body, err = a.electFile(ctx, s.release)
+	}
+	if err == nil {
+		s.Suite, err = replica.NewSuite(folder, body, number, &a.Terms)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (a *apt) electFile(ctx context.Context, name replica.Name) (*release.Body, error) {
+	switch body, failure := a.origin.Elect(ctx, name.Path()); {
+	case failure.Failed():
+		return nil, failure
+	case body.Release == nil:
+		return nil, fmt.Errorf("upstream sent something else, perhaps a login page: %w", body.Load())
+	case a.Keyring != "" && body.Trust != release.Verified:
+		return nil, errors.New("it is signed by no key in the keyring")
+	default:
+		return body, nil
+	}
+}
+
+// spareOthers keeps what earlier runs have brought for other suites, components and architectures.
+func (a *apt) spareOthers(picker *replica.Picker, selected []*replica.Suite, found *replica.Survey) error {
+	var others []replica.Name
+	indexes := map[replica.Name]replica.Name{}
+	for r, err := range a.Folder.Receipts() {
+		if err != nil {
+			return err
+		}
+		if plain, _, isIndex := catalog.SplitIndex(r.Name.Path()); isIndex && r.Obsolete.IsZero() && a.Folder.Look(r.Name).Exists {
+			indexes[replica.Name(plain)] = r.Name
+		} else if _, isRelease := release.PathOf(r.Name.Path()); isRelease && a.noteRelease(r) {
+			others = append(others, r.Name.Dir())
+		}
+	}
+	found.Covers = replica.Coverage(&a.Terms, selected, others)
+	for _, name := range slices.Sorted(maps.Values(indexes)) {
+		if !found.Covers(name) {
+			if err := a.readIndex(copyInTree{a.run, name}, name, picker, 0); err != nil {
+				found.Incomplete = true
+				a.fail(name, 0, fmt.Errorf("cannot read it, so nothing is removed: %w", err))
+			}
+		}
+	}
+	return nil
+}
+
+// noteRelease reports whether the tree has a release file that it once had.
+func (a *apt) noteRelease(r replica.Receipt) bool {
+	local := a.Folder.Look(r.Name)
+	for _, s := range a.suites {
+		if s.Folder == r.Name.Dir() && (local.Size != r.Size || a.VerifyContent) {
+			s.damaged = true
+		}
+	}
+	return local.Exists
+}
+
+func (a *apt) obtain(ctx context.Context, f replica.File, turn fetch.Turn) (staged, pool.Failure) {
+	if i := a.indexes[f.Name]; i != nil {
+		return i.obtain(ctx, f.Receipt, turn)
+	}
+	from := a.placeOf(f.Name)
+	from.Arch = catalog.Arch(from.Path)
+	return a.fetchListed(ctx, f.Receipt, from, turn)
+}
+
+// lacks leaves the verdict on an index until its other compressions have been tried.
+func (a *apt) lacks(f replica.File, failure pool.Failure) {
+	if f.Role != replica.Index {
+		a.fail(f.Name, f.ListedBy, failure)
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lacking[f.Name] = failure
+}
+
+func (a *apt) publish(ctx context.Context) error {
+	for _, name := range a.plan.Lacking {
+		a.lacking[name] = pool.StatusFailure(404)
+	}
+	for _, s := range a.suites {
+		further := a.settleIndexes(s)
+		a.publishTogether(s.Number, s.Swap(), further, a.releaseFiles(ctx, s)...)
+	}
+	return nil
+}
+
+// settleIndexes reports a suite's holes. It gives the changes for the compressions that the tree is to do without.
+func (a *apt) settleIndexes(s *suite) (changes []waiter) {
+	holes := s.Holes(func(name replica.Name) bool { return a.lacking[name].Failed() })
+	for _, f := range slices.Concat(s.Indexes...) {
+		for i, name := range s.NamesOf(f) {
+			failure := a.lacking[name]
+			absent := failure.Cause == pool.Missing || failure.Status == 403
+			switch withdrawal := a.withdraw(name, replica.Index, s.Number); {
+			case !failure.Failed():
+			case slices.Contains(holes, name):
+				a.fail(name, s.Number, failure)
+			case withdrawal == nil && absent && !slices.Contains(a.plan.Lacking, name):
+				receipt := replica.Receipt{Name: name, Standing: replica.Absent, Size: f.Size, Digest: f.Digest}
+				changes = append(changes, waiter{Change: replica.Change{Act: replica.Note, Receipt: receipt}})
+			default:
+				if changes = append(changes, withdrawal...); !absent && i == 0 {
+					a.fail(name, 0, failure)
+				}
+			}
+		}
+	}
+	return changes
+}
+
+// releaseFiles gives those that are to be published, the one that was elected last. A Release goes
+// with a new InRelease only if it says the same.
+func (a *apt) releaseFiles(ctx context.Context, s *suite) []manifest {
+	file := func(base replica.Name, data []byte) manifest {
+		name := s.Folder.Join(base)
+		if len(data) == 0 {
+			data = nil
+		}
+		return manifest{name, data, func() time.Time { return cmp.Or(a.timeAt(ctx, a.placeOf(name)), s.Body.Modified) }}
+	}
+	if s.release.Base() == release.Plain {
+		return []manifest{file(release.Inline, nil), file(release.Signature, s.Body.Signature), file(release.Plain, s.Body.File)}
+	}
+	inline := file(release.Inline, s.Body.File)
+	if isNew, _ := a.plan.Needs(inline.name, digest.SHA256.Of(inline.file)); !isNew && !s.damaged || a.holes&s.Number != 0 {
+		return []manifest{inline}
+	}
+	plain, err := a.electFile(ctx, s.Folder.Join(release.Plain))
+	if err != nil || !plain.SameFiles(s.Body.Release) {
+		plain = &release.Body{}
+	}
+	return []manifest{file(release.Signature, plain.Signature), file(release.Plain, plain.File), inline}
+}

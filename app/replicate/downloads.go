@@ -1,0 +1,163 @@
+package replicate
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"aptriever/app/fetch"
+	"aptriever/domain/address"
+	"aptriever/domain/catalog"
+	"aptriever/domain/config"
+	"aptriever/domain/pool"
+	"aptriever/domain/replica"
+	"aptriever/domain/route"
+)
+
+// poolFrom is the size from which a pool's many mirrors make up for the time that it takes to find them.
+const poolFrom = 32 << 20
+
+// downloads is files that the user has named.
+type downloads struct {
+	plain
+	byName map[replica.Name]*download
+}
+
+type download struct {
+	replica.Download
+	places []place    // in the order to try
+	sizes  chan int64 // what each mirror says, or -1; only for a digest with no size
+}
+
+func (d *downloads) survey(ctx context.Context, found *replica.Survey) error {
+	d.byName = map[replica.Name]*download{}
+	sources, workers := map[string]*fetch.Source{}, newCrew(peekWidth)
+	var listing sync.Mutex
+	for _, named := range d.Downloads {
+		one := &download{Download: named, places: []place{d.placeAmong(sources, named.URLs)}}
+		d.byName[one.Name] = one
+		workers.start(ctx, func() {
+			receipt, err := d.inquire(ctx, one)
+			listing.Lock()
+			defer listing.Unlock()
+			if err != nil {
+				found.Refuse(one.Name, err, 0)
+			} else {
+				found.Add(replica.File{Receipt: receipt})
+			}
+		})
+	}
+	workers.Wait()
+	return nil
+}
+
+// placeAmong makes a mirror set of some URLs' servers. Files on the same servers share one, and so its pipelines.
+func (d *downloads) placeAmong(sources map[string]*fetch.Source, urls []*url.URL) place {
+	var key string
+	var members []pool.Member
+	for _, u := range urls {
+		key += fmt.Sprintln(u.Scheme, u.Host, u.User)
+		members = append(members, pool.Member{URL: route.OriginOf(u).URL(), Source: pool.Configured, Reach: address.Operator})
+	}
+	if sources[key] == nil {
+		sources[key] = &fetch.Source{Set: d.Engine.NewSet(urls[0].Host, members...), Logins: map[*pool.Mirror]string{}}
+		for i, u := range urls {
+			if password, _ := u.User.Password(); u.User != nil {
+				sources[key].Logins[sources[key].Set.Mirrors[i]] = config.Login{User: u.User.Username(), Password: password}.Header()
+			}
+		}
+	}
+	source := sources[key]
+	at := place{Canvass: fetch.Canvass{Source: source, Choice: pool.Choice{Origin: source.Set.Seed()}}, changes: true}
+	at.Others = map[*pool.Mirror]string{}
+	for i, u := range urls {
+		at.Others[source.Set.Mirrors[i]] = strings.ReplaceAll(u.RequestURI()[1:], " ", "%20")
+	}
+	return at
+}
+
+// inquire finds out what the user has not said of a file.
+func (d *downloads) inquire(ctx context.Context, one *download) (r replica.Receipt, err error) {
+	r = replica.Receipt{Name: one.Name, Size: one.Size, Digest: one.Digest}
+	var isFolder bool
+	switch {
+	case one.Digest.IsZero():
+		if r, isFolder, err = d.peek(ctx, one.Name, one.places[0]); isFolder {
+			return r, fmt.Errorf("it is a folder; `aptriever sync` copies folders")
+		}
+	case one.Size < 0:
+		r.Size = d.askSizes(ctx, one)
+	}
+	if err == nil && r.Size >= poolFrom {
+		d.seekPool(ctx, one, &r)
+	}
+	return r, err
+}
+
+// askSizes asks all mirrors at once, which also connects to them, and gives the first answer.
+func (d *downloads) askSizes(ctx context.Context, one *download) int64 {
+	at := one.places[0]
+	one.sizes = make(chan int64, len(at.Set.Mirrors))
+	var asking sync.WaitGroup
+	for _, at.Origin = range at.Set.Mirrors {
+		at := at
+		asking.Go(func() {
+			if v, _, failure := d.Engine.Peek(ctx, at.Canvass, at.Paths); !failure.Failed() && v.Size >= 0 {
+				one.sizes <- v.Size
+			}
+		})
+	}
+	go func() {
+		asking.Wait()
+		close(one.sizes)
+	}()
+	if size, answered := <-one.sizes; answered {
+		return size
+	}
+	return -1
+}
+
+// seekPool adds a distribution's mirrors to a file of its own, if a digest vouches for them: the user's, or a signed index's.
+func (d *downloads) seekPool(ctx context.Context, one *download, r *replica.Receipt) {
+	_, name, path, pooled := pool.Within(one.URLs[0])
+	if !pooled {
+		return
+	}
+	direct := d.Archives.Direct(name)
+	if direct.Grow(); r.Digest.IsZero() && catalog.IsPackage(path) {
+		if listing := direct.Find(ctx, path, d.client.Next()); listing.Size == r.Size {
+			r.Digest = listing.Digest
+		}
+	}
+	direct.Arch = catalog.Arch(path)
+	if !r.Digest.IsZero() {
+		one.places = slices.Insert(one.places, 0, place{Canvass: direct.Canvass, Paths: fetch.Paths{Path: path}})
+	}
+}
+
+func (d *downloads) obtain(ctx context.Context, f replica.File, turn fetch.Turn) (s staged, failure pool.Failure) {
+	one := d.byName[f.Name]
+	if f.Digest.IsZero() || f.Size < 0 {
+		return d.fetchWhole(ctx, f.Receipt, one.places[0])
+	}
+	for _, from := range one.places {
+		if s, failure = d.fetchListed(ctx, f.Receipt, from, turn); !failure.Failed() || failure.Cause == pool.Local {
+			return s, failure
+		}
+	}
+	// The first mirror to answer may have been wrong about the size.
+	for tried := []int64{f.Size}; one.sizes != nil && failure.Failed(); {
+		size, answered := <-one.sizes
+		if !answered {
+			break
+		}
+		if f.Size = size; !slices.Contains(tried, size) {
+			tried = append(tried, size)
+			s, failure = d.fetchListed(ctx, f.Receipt, one.places[0], turn)
+		}
+	}
+	return s, failure
+}

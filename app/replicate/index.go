@@ -1,0 +1,179 @@
+package replicate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"aptriever/app/fetch"
+	"aptriever/domain/catalog"
+	"aptriever/domain/pool"
+	"aptriever/domain/release"
+	"aptriever/domain/replica"
+	"aptriever/ports"
+)
+
+// An index is one file that a release lists. It is fetched once, whatever names it has, and whether to be read or published.
+type index struct {
+	*apt
+	suite *suite
+	file  *release.File
+
+	once    sync.Mutex
+	copy    opener // nil until it is at hand
+	staged  staged
+	failure pool.Failure
+}
+
+// An opener is a file at hand.
+type opener interface {
+	open() (io.ReadCloser, error)
+}
+
+type copyInTree struct {
+	*run
+	name replica.Name
+}
+
+func (c copyInTree) open() (io.ReadCloser, error) {
+	blob, err := c.Folder.Open(c.name)
+	return blob.File, err
+}
+
+type copyInDraft struct {
+	folder ports.Folder
+	staged
+}
+
+func (c copyInDraft) open() (io.ReadCloser, error) {
+	draft, _, err := c.folder.Draft(c.draft, c.Size)
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(draft, 0, c.Size), draft}, err
+}
+
+// findLocally reports whether the tree has the file under one of its names.
+func (i *index) findLocally(ctx context.Context) bool {
+	for _, name := range i.suite.NamesOf(i.file) {
+		local := i.Folder.Look(name)
+		if i.copy == nil && local.Exists && local.Size == i.file.Size && (disk{i.Folder, ctx.Done()}).Hash(name, i.file.Digest.Algorithm()) == i.file.Digest {
+			i.copy, i.staged.Modified = copyInTree{i.run, name}, local.Modified
+		}
+	}
+	return i.copy != nil
+}
+
+// bring has the file at hand: from the tree, or else from upstream.
+func (i *index) bring(ctx context.Context, turn fetch.Turn) pool.Failure {
+	if i.failure.Failed() || i.findLocally(ctx) {
+		return i.failure
+	}
+	receipt := replica.Receipt{Name: i.suite.NamesOf(i.file)[0], Size: i.file.Size, Digest: i.file.Digest}
+	for _, path := range catalog.NamesOf(i.suite.release.Path(), i.suite.Body, i.file) {
+		from := place{Canvass: i.origin.Canvass, Paths: fetch.Paths{Path: path}, changes: true}
+		from.Arch = catalog.Arch(path)
+		if i.staged, i.failure = i.fetchListed(ctx, receipt, from, turn); !i.failure.Failed() {
+			i.copy = copyInDraft{i.Folder, i.staged}
+			break
+		}
+	}
+	return i.failure
+}
+
+// obtain stages the file under one of its names.
+func (i *index) obtain(ctx context.Context, as replica.Receipt, turn fetch.Turn) (staged, pool.Failure) {
+	i.once.Lock()
+	defer i.once.Unlock()
+	if failure := i.bring(ctx, turn); failure.Failed() || as.Name == i.staged.Name {
+		return i.staged, failure
+	}
+	from, err := i.copy.open()
+	if err != nil {
+		return staged{}, fetch.DiskFailure(err)
+	}
+	defer from.Close()
+	as.Modified = i.staged.Modified
+	s, err := i.stageCopy(as, from)
+	if err != nil {
+		return s, fetch.DiskFailure(err)
+	}
+	return s, pool.Failure{}
+}
+
+// readSelected reads the Packages and Sources of all suites, each as soon as it has come.
+func (a *apt) readSelected(ctx context.Context, picker *replica.Picker) {
+	a.indexes = map[replica.Name]*index{}
+	var lists [][]*index
+	for _, s := range a.suites {
+		for _, files := range s.Indexes {
+			if variants := a.register(s, files); len(variants) > 0 {
+				lists = append(lists, variants)
+			}
+		}
+	}
+	var readers sync.WaitGroup
+	var reading sync.Mutex
+	for _, variants := range lists {
+		turn := a.client.Next()
+		readers.Go(func() {
+			i, err := bringAny(ctx, variants, turn)
+			name := i.suite.NamesOf(i.file)[0]
+			if reading.Lock(); err == nil && ctx.Err() == nil {
+				err = a.readIndex(i.copy, name, picker, i.suite.Number)
+			}
+			if reading.Unlock(); err != nil && ctx.Err() == nil && !i.failure.Failed() {
+				a.fail(name, i.suite.Number, fmt.Errorf("cannot read it: %w", err))
+			} else if err != nil {
+				a.fail(name, i.suite.Number, err)
+			}
+		})
+	}
+	readers.Wait()
+}
+
+// register makes the compressions of one index known by their names. It gives those that list packages.
+func (a *apt) register(s *suite, files []*release.File) (readable []*index) {
+	for _, f := range files {
+		i := &index{apt: a, suite: s, file: f}
+		for _, name := range s.NamesOf(f) {
+			a.indexes[name] = i
+		}
+		if _, _, lists := catalog.SplitIndex(f.Name); lists {
+			readable = append(readable, i)
+		}
+	}
+	return readable
+}
+
+// bringAny prefers a compression that the tree has, and of those the largest, which is the quickest to read.
+func bringAny(ctx context.Context, variants []*index, turn fetch.Turn) (*index, error) {
+	for _, i := range slices.Backward(variants) {
+		if i.findLocally(ctx) {
+			return i, nil
+		}
+	}
+	for _, i := range variants {
+		if !i.bring(ctx, turn).Failed() {
+			return i, nil
+		}
+	}
+	return variants[0], variants[0].failure
+}
+
+func (a *apt) readIndex(at opener, name replica.Name, picker *replica.Picker, listedBy replica.Manifests) error {
+	file, err := at.open()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, ending, _ := catalog.SplitIndex(name.Path())
+	plain, err := a.Decompress(ending, file)
+	if err != nil {
+		return err
+	}
+	return errors.Join(picker.Read(plain, listedBy), plain.Close())
+}

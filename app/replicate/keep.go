@@ -1,0 +1,148 @@
+package replicate
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"aptriever/app/background"
+	"aptriever/app/records"
+	"aptriever/domain/config"
+	"aptriever/domain/event"
+	"aptriever/domain/replica"
+	"aptriever/domain/status"
+	"aptriever/ports"
+)
+
+// retryAfter is how soon a run that has failed is made again.
+const retryAfter = 45 * time.Second
+
+// A Runner makes one run, with a folder and an engine of its own, so that no replica waits for another.
+type Runner func(ctx context.Context, job Job) *replica.Report
+
+// Keeping is what a daemon needs to keep its replicas.
+type Keeping struct {
+	Config *config.Config
+	Run    Runner
+	Shelve func(dir string) ports.Shelf
+	State  *records.Book
+	Clock  ports.Clock
+	Events ports.Events
+	Log    *slog.Logger
+}
+
+// Replicas are those of a daemon.
+type Replicas struct {
+	Keeping
+	shelves map[string]ports.Shelf
+
+	mu     sync.Mutex
+	polled []*polled
+}
+
+type polled struct {
+	config.Replica
+	status status.Replica
+}
+
+// Keep opens the configured replicas for reading. It starts no run.
+func Keep(k Keeping) *Replicas {
+	all := &Replicas{Keeping: k, shelves: map[string]ports.Shelf{}}
+	for _, c := range k.Config.Replicas {
+		if all.shelves[c.Name] = k.Shelve(c.Dir); c.PollInterval > 0 && !k.Config.Offline {
+			p := &polled{Replica: c}
+			k.State.Load(p.record(), &p.status)
+			p.status.Name, p.status.Kind = c.Name, string(c.Kind)
+			all.polled = append(all.polled, p)
+		}
+	}
+	return all
+}
+
+func (p *polled) record() string { return "replicas/" + records.Name(p.Name+" "+p.Dir) }
+
+// Shelf gives the replica of a name, or nil.
+func (all *Replicas) Shelf(name string) ports.Shelf { return all.shelves[name] }
+
+// Status describes the replicas that are polled.
+func (all *Replicas) Status() (list []status.Replica) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, p := range all.polled {
+		list = append(list, p.status)
+	}
+	return list
+}
+
+// Poll keeps each replica up to date until ctx ends.
+func (all *Replicas) Poll(ctx context.Context) {
+	var workers sync.WaitGroup
+	for _, p := range all.polled {
+		workers.Go(func() {
+			trouble := background.Trouble{Log: all.Log.With("replica", p.Name), Starts: "a replica's run has failed", Ends: "a replica is up to date again"}
+			for background.Sleep(ctx, all.Clock, all.runOnce(ctx, p, &trouble)) {
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// runOnce gives the pause until the next run.
+func (all *Replicas) runOnce(ctx context.Context, p *polled, trouble *background.Trouble) time.Duration {
+	began := all.Clock.Now()
+	all.update(p, func(s *status.Replica) { s.Running = true })
+	report := all.Run(ctx, Job{Replica: p.Replica, Observer: Unobserved{}})
+	if ctx.Err() != nil {
+		return 0
+	}
+	err := report.Err()
+	trouble.Report(err)
+	all.Events.Record(eventOf(p.Name, began, report))
+	all.State.Save(p.record(), all.update(p, func(s *status.Replica) {
+		if s.Running, s.Trouble = false, ""; err != nil {
+			s.Trouble = err.Error()
+		} else {
+			s.LastGood = all.Clock.Now()
+		}
+		if files := report.New + report.Changed + report.Current; err == nil || files > s.Files {
+			s.Files, s.Bytes = files, report.Bytes
+		}
+	}))
+	if err != nil {
+		return min(p.PollInterval, retryAfter)
+	}
+	return p.PollInterval
+}
+
+func (all *Replicas) update(p *polled, change func(*status.Replica)) status.Replica {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	change(&p.status)
+	return p.status
+}
+
+func eventOf(name string, began time.Time, report *replica.Report) *event.Sync {
+	row := &event.Sync{
+		Common: event.Common{Kind: event.KindSync, Time: began, Archive: name, Duration: event.Millis(report.Seconds * 1000), Outcome: event.OK},
+		Tally:  report.Tally,
+	}
+	if err := report.Err(); err != nil {
+		row.Outcome, row.Reason = event.Failed, err.Error()
+	}
+	return row
+}
+
+// Unobserved is the Observer of a run that nobody watches.
+type Unobserved struct{}
+
+// Expect implements Observer.
+func (Unobserved) Expect(int64) {}
+
+// Begin implements Observer.
+func (Unobserved) Begin(replica.Name, int64) (add func(int), end func()) {
+	return func(int) {}, func() {}
+}
+
+// Saw implements Observer.
+func (Unobserved) Saw(replica.Name, int64, replica.Action) {}

@@ -1,0 +1,74 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+
+	"aptriever/app/fetch"
+	"aptriever/domain/event"
+	"aptriever/domain/replica"
+	"aptriever/domain/route"
+	"aptriever/ports"
+)
+
+// fromReplica answers a path that starts with the name of a replica, and reports whether it does.
+func (r *reply) fromReplica() bool {
+	first, rest, _ := strings.Cut(string(r.target.Path), "/")
+	shelf := r.Replicas.Shelf(first)
+	if shelf == nil || r.target.Origin != (route.Origin{}) {
+		return false
+	}
+	r.row.Archive, r.row.Path = first, rest
+	name, err := replica.Name("."), error(nil)
+	if rest != "" {
+		name, err = replica.NameOf(route.Path(rest))
+	}
+	if err == nil {
+		r.answer, err = r.shelved(shelf, name)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrNotExist) {
+		r.answer = r.refuse(http.StatusInternalServerError, "the replica cannot be read: "+pathErr.Err.Error())
+	} else if err != nil {
+		r.answer = r.refuse(http.StatusNotFound, "the replica has no such file")
+	}
+	return true
+}
+
+func (r *reply) shelved(shelf ports.Shelf, name replica.Name) (ports.Answer, error) {
+	file, err := shelf.Open(string(name))
+	if err != nil {
+		return ports.Answer{}, err
+	}
+	info, err := file.Stat()
+	if body, isFile := file.(io.ReadSeekCloser); err == nil && isFile && info.Mode().IsRegular() {
+		r.row.Cache = event.Hit
+		etag := fmt.Sprintf(`"%x-%x"`, info.ModTime().Unix(), info.Size())
+		meta := fetch.Meta{Size: info.Size(), Modified: info.ModTime(), ETag: etag, Type: mime.TypeByExtension(path.Ext(string(name)))}
+		return r.deliver(fetch.File{Meta: meta, Body: body}), nil
+	}
+	if _ = file.Close(); !r.target.Folder {
+		return ports.Answer{Status: http.StatusMovedPermanently, Header: http.Header{"Location": {"./" + r.target.Path.Base() + "/"}}}, nil
+	}
+	return r.listing(shelf, name)
+}
+
+// listing lets a browser, or another replica, walk a folder.
+func (r *reply) listing(shelf ports.Shelf, folder replica.Name) (ports.Answer, error) {
+	entries, err := fs.ReadDir(shelf, string(folder))
+	var l replica.Listing
+	for _, entry := range entries {
+		if entry.IsDir() {
+			l.Folders = append(l.Folders, replica.Name(entry.Name()))
+		} else if entry.Type().IsRegular() {
+			l.Files = append(l.Files, replica.Name(entry.Name()))
+		}
+	}
+	page := l.Page("/" + string(r.target.Path))
+	return r.deliver(fetch.InMemory([]byte(page), fetch.Meta{Type: "text/html; charset=utf-8"})), err
+}
