@@ -36,7 +36,11 @@ type Config struct {
 	TLSCert         string             `toml:"tls_cert,omitempty"`
 	TLSKey          string             `toml:"tls_key,omitempty"`
 	Archives        map[string]Archive `toml:"archives"`
+	Replicas        map[string]Table   `toml:"replicas,omitempty"`
 }
+
+// A Table is part of the configuration, by key.
+type Table = map[string]any
 
 // An Archive is a configured mirror set. Its first mirror is its seed.
 type Archive struct {
