@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"aptriever/domain/pool"
@@ -54,7 +55,7 @@ func statusFailure(r *ports.Response, now time.Time) pool.Failure {
 		return pool.Failure{}
 	}
 	failure := pool.StatusFailure(r.Status)
-	failure.Challenge = r.Header.Get("WWW-Authenticate")
+	failure.Challenge = strings.Join(r.Header.Values("WWW-Authenticate"), ", ")
 	after := r.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {
 		failure.RetryAfter = time.Duration(seconds) * time.Second

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +25,8 @@ func isForwarded(header http.Header) bool {
 func isApt(userAgent string) bool { return strings.Contains(userAgent, "APT-HTTP") }
 
 func freshnessOf(header http.Header) (f archive.Freshness) {
-	for directive := range strings.SplitSeq(strings.ToLower(field(header, "Cache-Control")+","+field(header, "Pragma")), ",") {
+	directives := strings.Join(slices.Concat(header["Cache-Control"], header["Pragma"]), ",")
+	for directive := range strings.SplitSeq(strings.ToLower(directives), ",") {
 		switch name, value, _ := strings.Cut(strings.TrimSpace(directive), "="); name {
 		case "no-cache":
 			return archive.Freshness{NoCache: true}

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,9 +15,10 @@ func TestFreshness(t *testing.T) {
 		"max-age=0":             {},
 		"max-age=-1":            {},
 		`no-store, Max-Age="9"`: {MaxAge: 9 * time.Second},
+		"max-age=9\nno-cache":   {NoCache: true},
 		"max-age=9, no-cache":   {NoCache: true},
 	} {
-		if got := freshnessOf(http.Header{"Cache-Control": {text}}); got != want {
+		if got := freshnessOf(http.Header{"Cache-Control": strings.Split(text, "\n")}); got != want {
 			t.Errorf("%q gives %+v", text, got)
 		}
 	}

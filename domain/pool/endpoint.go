@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -43,10 +44,10 @@ type Validator struct {
 
 // Strong gives the part of v that If-Range accepts, or "".
 func (v Validator) Strong() string {
-	if v.ETag != "" && !strings.HasPrefix(v.ETag, "W/") {
-		return v.ETag
+	if strings.HasPrefix(v.ETag, "W/") {
+		return "" // the server has said that the bytes may differ, so its date will not do either
 	}
-	return v.Modified
+	return cmp.Or(v.ETag, v.Modified)
 }
 
 // A Verdict says whether an endpoint keeps up with its archive.

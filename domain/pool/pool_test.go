@@ -268,3 +268,11 @@ func TestMembersComeByEchelonWithoutTheExcluded(t *testing.T) {
 		t.Errorf("the members are %s", got)
 	}
 }
+
+func TestOnlyAStrongValidatorResumes(t *testing.T) {
+	for tag, want := range map[string]string{`"a"`: `"a"`, "": "a date", `W/"a"`: ""} {
+		if got := (pool.Validator{ETag: tag, Modified: "a date"}).Strong(); got != want {
+			t.Errorf("%q gives %q", tag, got)
+		}
+	}
+}
