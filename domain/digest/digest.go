@@ -35,8 +35,10 @@ var algorithms = [...]struct {
 }
 
 // AlgorithmNamed gives the algorithm that Debian's files call name, in any letter case.
-func AlgorithmNamed(name string) (Algorithm, bool) {
-	for a := SHA256; a.Valid(); a++ {
+func AlgorithmNamed(name string) (Algorithm, bool) { return named(name, SHA256, SHA512) }
+
+func named(name string, among ...Algorithm) (Algorithm, bool) {
+	for _, a := range among {
 		if strings.EqualFold(name, a.String()) {
 			return a, true
 		}
@@ -87,7 +89,7 @@ type Digest struct {
 // Parse reads what String wrote.
 func Parse(text string) (Digest, error) {
 	name, sum, _ := strings.Cut(text, "-")
-	a, ok := AlgorithmNamed(name)
+	a, ok := named(name, SHA256, SHA512, APK)
 	if !ok {
 		return Digest{}, fmt.Errorf("%.140q is not a digest", text)
 	}

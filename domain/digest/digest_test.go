@@ -28,8 +28,15 @@ func TestParse(t *testing.T) {
 	}
 }
 
+// All that is no Alpine package has the same sum, so that hash must not vouch for a file of Debian's.
+func TestNoReleaseCanNameAlpinesHash(t *testing.T) {
+	if _, ok := digest.AlgorithmNamed(digest.APK.String()); ok {
+		t.Error("it can")
+	}
+}
+
 func TestADigestSurvivesJSON(t *testing.T) {
-	for _, d := range []digest.Digest{{}, digest.SHA256.Of([]byte("a")), digest.SHA512.Of([]byte("a"))} {
+	for _, d := range []digest.Digest{{}, digest.SHA256.Of([]byte("a")), digest.SHA512.Of([]byte("a")), digest.APK.Of(nil)} {
 		text, _ := json.Marshal(d)
 		back := digest.SHA256.Of(nil)
 		if err := json.Unmarshal(text, &back); err != nil || back != d {

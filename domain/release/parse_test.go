@@ -85,6 +85,9 @@ func TestContradicts(t *testing.T) {
 			t.Errorf("%q: got %t", suite, got)
 		}
 	}
+	if (&release.Release{Suite: "trixie/vendor"}).Contradicts("trixie/vendor/7.0") {
+		t.Error("a suite may leave out its last folder")
+	}
 }
 
 func FuzzParse(f *testing.F) {

@@ -95,9 +95,8 @@ func (r *Release) Expired(now time.Time) bool {
 
 // Contradicts reports whether r names another suite than the one in its path.
 func (r *Release) Contradicts(suite string) bool {
-	first, _, _ := strings.Cut(suite, "/") // buster/updates calls itself buster
 	for _, name := range []string{r.Suite, r.Codename} {
-		if name == suite || name == first {
+		if strings.HasPrefix(suite+"/", name+"/") { // buster/updates calls itself buster
 			return false
 		}
 	}
