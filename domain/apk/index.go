@@ -18,6 +18,7 @@ import (
 const (
 	largestIndex = 256 << 20
 	longestLine  = 4 << 20
+	mostPackages = 500_000
 )
 
 var errNoIndex = errors.New("it holds no APKINDEX")
@@ -99,11 +100,13 @@ func readIndex(file []byte, visit func(*Package)) (time.Time, error) {
 func readPackages(text io.Reader, visit func(*Package)) (newest int64, err error) {
 	lines := bufio.NewScanner(io.MultiReader(text, strings.NewReader("\n\n")))
 	lines.Buffer(nil, longestLine)
-	for p := (Package{}); lines.Scan(); {
+	for p, count := (Package{}), 0; lines.Scan(); {
 		switch line := lines.Bytes(); {
+		case p.Name != "" && count == mostPackages:
+			return 0, fmt.Errorf("it lists more than the limit of %d packages", mostPackages)
 		case len(line) == 0 && p.Name != "":
 			visit(&p)
-			newest, p = max(newest, p.built), Package{}
+			newest, p, count = max(newest, p.built), Package{}, count+1
 		case len(line) == 0:
 		case len(line) < 2 || line[1] != ':':
 			return 0, fmt.Errorf("its line %.60q is no field", line)

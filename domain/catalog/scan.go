@@ -20,6 +20,10 @@ const (
 	MaxEntries   = 2_000_000
 	MaxLine      = 4 << 20
 	mostSources  = 10_000 // files of one source package; further ones are unlisted
+	// longestListing bounds a line that names a file, as a source package's folder is hashed once for each of its files.
+	longestListing = 1 << 10
+	// mostDescribed bounds the memory for guesses, which then do without the further packages.
+	mostDescribed = 48 << 20
 )
 
 // ErrNotIndex is the error for what is no Packages or Sources file at all.
@@ -41,7 +45,7 @@ func Stanzas(r io.Reader, field func(name, value []byte), end func() error) erro
 		case line[0] == ' ' || line[0] == '\t':
 			field(name, bytes.TrimSpace(line))
 		case colon > 0 && line[0] != '<':
-			name = append(name[:0], line[:colon]...)
+			name = append(name[:0], bytes.TrimRight(line[:colon], " \t")...)
 			field(name, bytes.TrimSpace(line[colon+1:]))
 		case len(name) == 0:
 			err = ErrNotIndex
@@ -77,6 +81,7 @@ type Stanza struct {
 // Field takes one line.
 func (s *Stanza) Field(name, value []byte) {
 	switch {
+	case len(value) > longestListing:
 	case Is(name, "Filename"):
 		s.filename = string(value)
 	case Is(name, "Size"):
@@ -111,7 +116,7 @@ func prefer(had digest.Digest, a digest.Algorithm, text []byte) digest.Digest {
 
 func (s *Stanza) source(a digest.Algorithm, line []byte) {
 	fields := bytes.Fields(line)
-	if len(fields) != 3 || len(s.sources) > mostSources {
+	if len(fields) != 3 || len(s.sources) == mostSources {
 		return
 	}
 	if s.sources == nil {
@@ -124,7 +129,10 @@ func (s *Stanza) source(a digest.Algorithm, line []byte) {
 // Files yields what the stanza lists with a digest and a size, and a path that stays in the archive.
 func (s *Stanza) Files(yield func(route.Path, digest.Listing)) {
 	list := func(name string, l digest.Listing) {
-		if p, err := route.FromName(name); err == nil && p != "" && !l.Digest.IsZero() && l.Size > 0 {
+		if l.Digest.IsZero() || l.Size <= 0 {
+			return
+		}
+		if p, err := route.FromName(name); err == nil && p != "" {
 			yield(p, l)
 		}
 	}
@@ -164,12 +172,14 @@ type Scanned struct {
 func Scan(r io.Reader, collect bool) (scanned Scanned, err error) {
 	var builder Builder
 	var stanza Stanza
-	entries := 0
+	entries, described := 0, 0
 	list := func(p route.Path, l digest.Listing) {
 		entries++
 		if builder.Add(p, l); collect && stanza.filename != "" {
 			stanza.described.File, stanza.described.Size = p, l.Size
-			scanned.Packages = append(scanned.Packages, stanza.described)
+			if size := stanza.described.Footprint(); described+size <= mostDescribed {
+				scanned.Packages, described = append(scanned.Packages, stanza.described), described+size
+			}
 		}
 	}
 	err = Stanzas(r, func(name, value []byte) {

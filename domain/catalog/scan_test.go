@@ -3,7 +3,6 @@ package catalog_test
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"slices"
@@ -18,8 +17,6 @@ import (
 	"aptriever/domain/route"
 )
 
-var large = flag.Bool("large", false, "test the limits that take seconds to reach")
-
 func scan(index io.Reader) (table []byte, err error) {
 	scanned, err := catalog.Scan(index, false)
 	return scanned.Table, err
@@ -31,17 +28,19 @@ func TestWhatAnIndexLists(t *testing.T) {
 		index string
 		want  digest.Listing
 	}{
-		"a package":           {stanza("./"+deb, "1"), one},
-		"with CRLF":           {strings.ReplaceAll(stanza("other", "2")+stanza(deb, "1"), "\n", "\r\n"), one},
-		"with no last break":  {strings.TrimSpace(stanza(deb, "1")), one},
-		"twice alike":         {stanza(deb, "1") + stanza(deb, "1"), one},
-		"twice, differently":  {stanza(deb, "1") + stanza(deb, "2"), digest.Listing{}},
-		"with both hashes":    {"SHA512: " + strong.Hex() + "\n" + stanza(deb, "1"), one},
-		"with SHA-512 alone":  {"filename: " + deb + "\nsize: 1\nsha512: " + strong.Hex(), digest.Listing{Digest: strong, Size: 1}},
-		"with a weak hash":    {"Filename: " + deb + "\nSize: 1\nMD5sum: 00\n", digest.Listing{}},
-		"outside the archive": {stanza("../"+deb, "1"), digest.Listing{}},
-		"in a description":    {"Description: a\n Filename: " + deb + "\nSize: 1\nSHA256: " + one.Digest.Hex(), digest.Listing{}},
-		"a source file":       {"Checksums-Sha256:\n " + one.Digest.Hex() + " 1 a_1_amd64.deb\nDirectory: pool/main\n", one},
+		"a package":              {stanza("./"+deb, "1"), one},
+		"with CRLF":              {strings.ReplaceAll(stanza("other", "2")+stanza(deb, "1"), "\n", "\r\n"), one},
+		"with no last break":     {strings.TrimSpace(stanza(deb, "1")), one},
+		"twice alike":            {stanza(deb, "1") + stanza(deb, "1"), one},
+		"twice, differently":     {stanza(deb, "1") + stanza(deb, "2"), digest.Listing{}},
+		"with both hashes":       {"SHA512: " + strong.Hex() + "\n" + stanza(deb, "1"), one},
+		"with SHA-512 alone":     {"filename: " + deb + "\nsize: 1\nsha512: " + strong.Hex(), digest.Listing{Digest: strong, Size: 1}},
+		"with a blank in a name": {strings.Replace(stanza(deb, "1"), "Size:", "Size :", 1), one},
+		"under an endless name":  {stanza(strings.Repeat("./", 1000)+deb, "1"), digest.Listing{}},
+		"with a weak hash":       {"Filename: " + deb + "\nSize: 1\nMD5sum: 00\n", digest.Listing{}},
+		"outside the archive":    {stanza("../"+deb, "1"), digest.Listing{}},
+		"in a description":       {"Description: a\n Filename: " + deb + "\nSize: 1\nSHA256: " + one.Digest.Hex(), digest.Listing{}},
+		"a source file":          {"Checksums-Sha256:\n " + one.Digest.Hex() + " 1 a_1_amd64.deb\nDirectory: pool/main\n", one},
 	} {
 		a := newArchive()
 		a.publish(t, stable, c.index, true)
@@ -78,6 +77,14 @@ func TestALoginPageOrACutIndexGivesNoTable(t *testing.T) {
 	}
 }
 
+func TestGuessesDoWithoutWhatFillsMemory(t *testing.T) {
+	const count = 15
+	scanned, err := catalog.Scan(repeated("Provides: "+strings.Repeat("x", catalog.MaxLine-20)+"\n"+stanza(deb, "1"), count), true)
+	if err != nil || scanned.Named != count || len(scanned.Packages) == 0 || len(scanned.Packages) == count {
+		t.Errorf("%d of %d packages are described, with %v", len(scanned.Packages), scanned.Named, err)
+	}
+}
+
 func TestTheLongestLine(t *testing.T) {
 	for length, fits := range map[int]bool{catalog.MaxLine: true, catalog.MaxLine + 1: false} {
 		_, err := scan(strings.NewReader("A:" + strings.Repeat("x", length-3) + "\n"))
@@ -94,27 +101,6 @@ func repeated(text string, times int) io.Reader {
 		readers[i] = strings.NewReader(text)
 	}
 	return io.MultiReader(readers...)
-}
-
-func TestTheLargestIndex(t *testing.T) {
-	if !*large {
-		t.Skip("it reads gigabytes; run it with -args -large")
-	}
-	comment, one := "#:"+strings.Repeat("x", 1<<15-3)+"\n", stanza("a", "1")
-	for _, c := range []struct {
-		full func() io.Reader
-		more string
-	}{
-		{func() io.Reader { return repeated(comment, catalog.MaxIndexSize>>15) }, "\n"},
-		{func() io.Reader { return repeated(strings.Repeat(one, 1000), catalog.MaxEntries/1000) }, one},
-	} {
-		if _, err := scan(c.full()); err != nil {
-			t.Errorf("at the limit: %v", err)
-		}
-		if _, err := scan(io.MultiReader(c.full(), strings.NewReader(c.more))); err == nil || !strings.Contains(err.Error(), "limit") {
-			t.Errorf("past the limit: %v", err)
-		}
-	}
 }
 
 func TestATableOfAnotherLengthIsRefused(t *testing.T) {

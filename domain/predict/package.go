@@ -28,6 +28,12 @@ type Package struct {
 	Provides string
 }
 
+// Footprint is about how many bytes of memory p takes.
+func (p *Package) Footprint() int {
+	const itself = 80
+	return itself + len(p.Name) + len(p.File) + len(p.Needs) + len(p.Provides)
+}
+
 // A Shelf is the packages of one index.
 type Shelf struct {
 	Root     route.Path

@@ -59,7 +59,7 @@ func connections(s *site, count int) func() error {
 func downloads(s *site, count int) func() error {
 	needDescriptors(s.b, count)
 	s.publish(packages, packagesOfSize(count, 4096))(asApt)
-	s.mirror.Behave(trickle(4096))
+	s.mirror.Behave(rig.On(".deb", trickle(4096)))
 	c := s.connect()
 	return repeated(s.b, count, func(i int) error {
 		if r := c.ask("/a/" + debPath(i)); r.Status != http.StatusFound {

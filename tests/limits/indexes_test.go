@@ -38,6 +38,7 @@ func BenchmarkAlpineIndex(b *testing.B) {
 		limit{name: "packed", at: 9_900_000, past: 10_000_001, words: "limit of 10 MB", prepare: alpineOfNoise},
 		limit{name: "unpacked", at: 256<<20 - tarHeaders, past: 256<<20 + 1, words: "limit of 256 MiB", prepare: alpineOfSize},
 		limit{name: "line", at: 4 << 20, past: 4<<20 + 1, words: "limit of 4 MiB", prepare: alpineWithLine},
+		limit{name: "packages", at: 500_000, past: 500_001, words: "limit of 500000 packages", prepare: alpineOfPackages},
 	)
 }
 
@@ -169,11 +170,13 @@ const (
 	alpineFolder  = "edge/main/x86_64/"
 )
 
-// readingAlpine is reading for an Alpine index. It also gives what the daemon says of one that it cannot read.
+// readingAlpine publishes an index in place of another. The first is served even if it cannot be read.
 func (s *site) readingAlpine(index []byte) func() error {
+	s.put(alpineFolder+"APKINDEX.tar.gz", rig.UnsignedApkIndex(nil, time.Now().Add(-time.Hour)))
+	must(s.b, s.get(s.url(alpineFolder+"APKINDEX.tar.gz")))
 	s.put(alpineFolder+"APKINDEX.tar.gz", index)
 	return func() error {
-		if err := s.get(s.url(alpineFolder + "APKINDEX.tar.gz")); err != nil {
+		if err := s.get(s.url(alpineFolder+"APKINDEX.tar.gz"), "Cache-Control: no-cache"); err != nil {
 			return err
 		}
 		return s.listed(alpineFolder + "a-1.apk")
@@ -199,4 +202,8 @@ func alpineOfSize(s *site, size int) func() error {
 
 func alpineWithLine(s *site, length int) func() error {
 	return s.readingAlpine(alpineIndex([]byte(padded("X:", length, "\n"))))
+}
+
+func alpineOfPackages(s *site, count int) func() error {
+	return s.readingAlpine(alpineIndex(bytes.Repeat([]byte(alpinePackage), count-1)))
 }

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -47,20 +46,25 @@ func (p process) limit(b *testing.B, resource int, most uint64) {
 // measure reports what some work costs the daemon, beside the time that it takes.
 func (p process) measure(b *testing.B, work func()) {
 	must(b, os.WriteFile(p.file("clear_refs"), []byte("5"), 0)) // starts the peak anew
-	before := p.cpuTime(b)
+	user, system := p.cpuSeconds(b)
 	b.ResetTimer()
 	work()
 	b.StopTimer()
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(b.Elapsed().Seconds(), "wall-s")
-	b.ReportMetric((p.cpuTime(b) - before).Seconds(), "cpu-s")
+	userAfter, systemAfter := p.cpuSeconds(b)
+	b.ReportMetric(userAfter-user, "user-s")
+	b.ReportMetric(systemAfter-system, "system-s")
 	b.ReportMetric(p.peakMebibytes(b), "peak-MiB")
 }
 
-func (p process) cpuTime(b *testing.B) time.Duration {
-	var used unix.Timespec
-	must(b, unix.ClockGettime(int32(^p<<3|2), &used)) // as clock_getcpuclockid(3) names a process's clock
-	return time.Duration(used.Nano())
+func (p process) cpuSeconds(b *testing.B) (user, system float64) {
+	const ticksPerSecond = 100
+	stat, err := os.ReadFile(p.file("stat"))
+	must(b, err)
+	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[13:15], " "), &user, &system)
+	must(b, err)
+	return user / ticksPerSecond, system / ticksPerSecond
 }
 
 func (p process) peakMebibytes(b *testing.B) float64 {
