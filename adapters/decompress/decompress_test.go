@@ -28,7 +28,7 @@ const (
 	bzipped = "QlpoOTFBWSZTWX8cv+8AAAHbAAAQQAAAEEAAKsygACIAGQQNA0OjIo4C4O8ni7kinChIP45f94A="
 )
 
-func compressed[W io.WriteCloser](t *testing.T, writer func(io.Writer) (W, error)) []byte {
+func compressed[W io.WriteCloser](t testing.TB, writer func(io.Writer) (W, error)) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	w, err := writer(&file)
@@ -41,7 +41,7 @@ func compressed[W io.WriteCloser](t *testing.T, writer func(io.Writer) (W, error
 	return file.Bytes()
 }
 
-func samples(t *testing.T) map[string][]byte {
+func samples(t testing.TB) map[string][]byte {
 	bz2, _ := base64.StdEncoding.DecodeString(bzipped)
 	return map[string][]byte{
 		".bz2":  bz2,

@@ -41,7 +41,7 @@ func (u *Upstream) follow(x *exchange, location string, from netip.Addr) {
 		x.fail(err)
 		return
 	}
-	to, target := originOf(next), strings.ReplaceAll(next.RequestURI(), " ", "%20")
+	to, target := originOf(next), targetOf(next)
 	if x.upgradesTo(to) && isSamePath(target, x.target) {
 		u.rememberUpgrade(x.origin, to)
 	}
@@ -73,6 +73,9 @@ func (r *request) resolve(location string) (*url.URL, error) {
 		return next, nil
 	}
 }
+
+// targetOf escapes the spaces that some servers leave in a query.
+func targetOf(u *url.URL) string { return strings.ReplaceAll(u.RequestURI(), " ", "%20") }
 
 func (r *request) confines(next *url.URL) bool {
 	to := originOf(next)
