@@ -22,8 +22,7 @@ const (
 
 // A Client is one connection.
 type Client struct {
-	Addr  netip.Addr
-	Since time.Time // its first request
+	Addr netip.Addr
 
 	given    givens
 	first    atomic.Pointer[predict.Suite] // that it asked for
@@ -39,6 +38,7 @@ type Request struct {
 	Turn    fetch.Turn
 	Agent   string
 	At      time.Time
+	Since   time.Time // when its client came
 	// Redirectable is set for a client that is sent back for a cold file, and so shows its next request.
 	Redirectable bool
 	Pipelines    bool // it asks for many files at once, as apt does

@@ -34,7 +34,7 @@ func (d Direct) Elect(ctx context.Context, p route.Path) (*release.Body, pool.Fa
 // Find looks for a package in the releases that are likely to list it. It gives no digest if none does.
 func (d Direct) Find(ctx context.Context, p route.Path, turn fetch.Turn) digest.Listing {
 	now := d.archive.Engine.Clock.Now()
-	r := &Request{Client: &Client{Since: now}, Archive: d.archive, Origin: d.Origin, Path: p, Turn: turn, At: now, Patient: true}
+	r := &Request{Client: &Client{}, Archive: d.archive, Origin: d.Origin, Path: p, Turn: turn, At: now, Since: now, Patient: true}
 	d.archive.tend(now)
 	d.archive.confirm(ctx, catalog.GuessReleases(p, ""), d.Origin)
 	return r.search(ctx, r.locate()).Listing

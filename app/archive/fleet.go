@@ -35,11 +35,12 @@ func (a *Archive) sharesReleases() bool {
 
 // locateInFleet allows for a client that has had a newer release from another node.
 func (r *Request) locateInFleet(terms catalog.Terms) catalog.Finding {
-	terms.Since = r.At.Add(-share.Lag)
-	if catalog.IsPackage(r.Path) {
+	recently := r.At.Add(-share.Lag)
+	if terms.Since = recently; catalog.IsPackage(r.Path) {
 		return r.Archive.known().Locate(r.Path, r, terms)
 	}
-	return r.Archive.known().Locate(r.Path, lately{r, terms.Since}, terms)
+	terms.Since = r.At
+	return r.Archive.known().Locate(r.Path, lately{r, recently}, terms)
 }
 
 // lately is a client, who is taken to have only what it was given since some time.

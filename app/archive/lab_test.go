@@ -75,14 +75,14 @@ func (*lab) Record(event.Event) {}
 
 // get fetches a path under the repository's root, on a new connection.
 func (l *lab) get(login, name string) ([]byte, pool.Failure) {
-	ctx, now, list := l.t.Context(), l.Now(), l.Engine.NewClient()
+	ctx, now, list := l.t.Context(), l.Now(), l.Engine.NewClient(netip.Addr{})
 	defer list.Leave()
 	rt, _ := l.Route(must(route.Parse(l.mirror.URL()+"/"+name)), archive.Caller{Reach: address.Operator, Login: login}, now)
 	if failure := l.Resolve(ctx, &rt); failure.Failed() {
 		return nil, failure
 	}
-	client := &archive.Client{Addr: netip.IPv6Loopback(), Since: now}
-	r := &archive.Request{Client: client, Archive: rt.Archive, Origin: rt.Origin, Path: rt.Path, Turn: list.Next(), At: now, Pipelines: true}
+	client := &archive.Client{Addr: netip.IPv6Loopback()}
+	r := &archive.Request{Client: client, Archive: rt.Archive, Origin: rt.Origin, Path: rt.Path, Turn: list.Next(), At: now, Since: now, Pipelines: true}
 	if suite, ok := release.PathOf(r.Path); ok {
 		answer, failure := r.Release(ctx, suite, archive.Freshness{})
 		return read(answer.File, failure)

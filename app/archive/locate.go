@@ -17,7 +17,7 @@ const guessAfter = 8
 func (r *Request) locate() catalog.Finding {
 	a, terms := r.Archive, catalog.Terms{Settled: true}
 	if !a.Engine.Offline {
-		terms = catalog.Terms{Since: r.At.Add(-a.Engine.K.Confirmed), Connected: r.Client.Since, Settled: a.set().Pool}
+		terms = catalog.Terms{Since: r.At.Add(-a.Engine.K.Confirmed), Connected: r.Since, Settled: a.set().Pool}
 	}
 	if a.inFleet() {
 		return r.locateInFleet(terms)

@@ -135,7 +135,7 @@ func (r *Request) releaseBody(ctx context.Context, p route.Path, wants Freshness
 	if given := r.Given(p); given != nil && given.Release != nil && r.Path.Base() == release.Signature {
 		return given, Release{Cache: event.Reuse}, pool.Failure{}
 	}
-	since := r.Client.Since
+	since := r.Since
 	if r.Client.given.get(r.recipient(p)).path == p {
 		since = r.At // to ask twice is to begin another update
 	}

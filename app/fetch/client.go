@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"net/netip"
 	"sync"
 	"sync/atomic"
 
@@ -8,22 +9,31 @@ import (
 	"aptriever/ports"
 )
 
-// A Client is somebody who reads files one after another. Clients share the link fairly.
+const (
+	// mostAhead files may wait for one client, so that it leaves fills and descriptors for the others.
+	mostAhead = 10_000
+	// ownAhead bytes are read ahead for a client even if others have taken all the room.
+	ownAhead = 4 << 20
+)
+
+// A Client is somebody who reads files one after another. Addresses share the link fairly, and so do the clients at each.
 type Client struct {
 	engine *Engine
 	id     schedule.ClientID
+	addr   netip.Addr
 	turns  atomic.Uint64
 
 	mu     sync.Mutex
-	holds  map[ports.Key]bool // the files fetched for it that it has yet to read
+	holds  map[ports.Key]int64 // the sizes of the files fetched for it that it has yet to read
+	held   int64
 	wanted bool
 	left   bool
 }
 
 // NewClient makes a client, who must Leave.
-func (e *Engine) NewClient() *Client {
+func (e *Engine) NewClient(addr netip.Addr) *Client {
 	e.clients.Add(1)
-	return &Client{engine: e, id: schedule.ClientID(e.serial.Add(1))}
+	return &Client{engine: e, id: schedule.ClientID(e.serial.Add(1)), addr: addr}
 }
 
 // A Turn is a place in a client's order of reading.
@@ -53,25 +63,33 @@ func (t Turn) Now() Turn {
 	return t
 }
 
-// hold keeps a file in the store for the turn's client. It gives who the scheduler is to fetch it for.
-func (t Turn) hold(key ports.Key, size int64) (id schedule.ClientID, room bool) {
+// wanted tells the scheduler whose turn it is.
+func (t Turn) wanted() schedule.Wanted {
+	if t.client == nil {
+		return schedule.Wanted{Client: schedule.Prefetch, Order: t.order, Later: t.later}
+	}
+	return schedule.Wanted{Client: t.client.id, From: t.client.addr, Order: t.order, Later: t.later}
+}
+
+// hold keeps a file in the store for the turn's client, and reports whether there is room.
+func (t Turn) hold(key ports.Key, size int64) bool {
 	c := t.client
 	if c == nil {
-		return schedule.Prefetch, true
+		return true
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holds[key] || c.left {
-		return c.id, !c.left
+	if _, held := c.holds[key]; held || c.left {
+		return !c.left
 	}
-	if !c.engine.Store.Hold(key, size, t.Ahead) {
-		return c.id, false
+	if t.Ahead && len(c.holds) >= mostAhead || !c.engine.Store.Hold(key, size, t.Ahead && c.held+size > ownAhead) {
+		return false
 	}
 	if c.holds == nil {
-		c.holds = map[ports.Key]bool{}
+		c.holds = map[ports.Key]int64{}
 	}
-	c.holds[key], c.wanted = true, true
-	return c.id, true
+	c.holds[key], c.held, c.wanted = size, c.held+size, true
+	return true
 }
 
 // Read says that the turn's client has been sent a file.
@@ -82,7 +100,8 @@ func (t Turn) Read(key ports.Key) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holds[key] {
+	if size, held := c.holds[key]; held {
+		c.held -= size
 		delete(c.holds, key)
 		c.engine.Store.Release(key)
 	}

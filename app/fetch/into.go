@@ -33,7 +33,7 @@ func (lent) Close() error               { return nil }
 func (e *Engine) Fetch(ctx context.Context, l Listed, turn Turn, into Target) (time.Time, pool.Failure) {
 	f := e.newListedFill(l, Target{lent{into.Draft}, into.Have})
 	defer f.Release()
-	e.Do(func(time.Time) { e.schedule(f, schedule.Wanted{Client: turn.client.id, Order: turn.order}) })
+	e.Do(func(time.Time) { e.schedule(f, turn.wanted()) })
 	if !background.Await(ctx, f.done) {
 		e.step(schedule.Abandoned{File: f.id, Failure: errLeft})
 		<-f.done

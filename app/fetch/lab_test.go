@@ -86,7 +86,7 @@ func (l *lab) canvass() fetch.Canvass {
 // want asks for the file as a new client.
 func (l *lab) want() (*fetch.Fill, event.Cache) {
 	l.t.Helper()
-	client := l.NewClient()
+	client := l.NewClient(netip.Addr{})
 	fill, cache, failure := l.Want(l.listed(), client.Next().Now())
 	if failure.Failed() {
 		l.t.Fatal(failure)

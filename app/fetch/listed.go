@@ -73,11 +73,10 @@ type listedFill struct {
 func (e *Engine) Want(l Listed, turn Turn) (*Fill, event.Cache, pool.Failure) {
 	e.opening.Lock()
 	defer e.opening.Unlock()
-	client, room := turn.hold(l.Key(), l.Size)
-	if !room {
+	if !turn.hold(l.Key(), l.Size) {
 		return nil, "", ErrNoRoom
 	}
-	wanted := schedule.Wanted{Client: client, Order: turn.order, Later: turn.later}
+	wanted := turn.wanted()
 	switch f, queued := e.join(l, wanted); {
 	case f != nil:
 		return f, event.Tail, pool.Failure{}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -76,7 +77,7 @@ type run struct {
 // Run brings a replica up to date.
 func (p Parts) Run(ctx context.Context, job Job) *replica.Report {
 	began := p.Engine.Clock.Now()
-	r := &run{Parts: p, Job: job, client: p.Engine.NewClient(), report: replica.Report{Kind: job.Kind, Failures: []replica.Failure{}}}
+	r := &run{Parts: p, Job: job, client: p.Engine.NewClient(netip.Addr{}), report: replica.Report{Kind: job.Kind, Failures: []replica.Failure{}}}
 	defer r.client.Leave()
 	p.Engine.Ration(job.MaxRequests)
 	if err := r.sync(ctx); ctx.Err() != nil {

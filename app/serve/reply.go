@@ -76,7 +76,8 @@ func (r *reply) begin() {
 	}
 	follows := r.target.Followed != ""
 	r.request = archive.Request{
-		Client: &r.client, Turn: r.turn(follows), Agent: r.row.UserAgent, At: r.row.Time, Follows: follows, Head: r.asked.Method == http.MethodHead,
+		Client: &r.client, Turn: r.turn(follows), Agent: r.row.UserAgent, At: r.row.Time, Since: r.since,
+		Follows: follows, Head: r.asked.Method == http.MethodHead,
 	}
 	// apt would lose a password that is written in its source line.
 	r.request.Redirectable = r.Config.Redirects && !follows && !r.request.Head && caller.Login == "" && isApt(r.row.UserAgent)

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"aptriever/app/archive"
 	"aptriever/app/fetch"
@@ -16,6 +17,7 @@ type session struct {
 	*Server
 	client     archive.Client
 	address    string
+	since      time.Time     // its first request
 	list       *fetch.Client // made by the first request for a file
 	redirected atomic.Bool
 
@@ -31,11 +33,12 @@ func (s *Server) newSession(client netip.Addr) *session {
 // Expect implements ports.Session.
 func (s *session) Expect(request ports.Request) ports.Reply {
 	now, forwarded := s.Engine.Clock.Now(), s.balanced || isForwarded(request.Header)
-	if s.client.Since.IsZero() || forwarded != s.forwarded {
+	if s.since.IsZero() || forwarded != s.forwarded {
 		s.rights, s.forwarded = access.Of(s.client.Addr, forwarded, s.Engine.Network.Site(), s.Config), forwarded
 	}
-	if s.client.Since.IsZero() {
-		s.client.Since = now
+	// Behind a balancer this node sees only some of a client's requests, and cannot tell where an update begins.
+	if s.since.IsZero() || s.balanced {
+		s.since = now
 	}
 	return newReply(s, request, now)
 }
@@ -48,7 +51,7 @@ func (s *session) turn(follows bool) fetch.Turn {
 		s.redirected.Store(true)
 	}
 	if s.list == nil {
-		s.list = s.Engine.NewClient()
+		s.list = s.Engine.NewClient(s.client.Addr)
 	}
 	return s.list.Next()
 }

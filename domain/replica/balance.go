@@ -3,45 +3,50 @@ package replica
 import (
 	"errors"
 	"fmt"
+
+	"aptriever/domain/catalog"
 )
 
 type amount struct{ files, bytes int64 }
 
 func (a *amount) add(size int64) { a.files, a.bytes = a.files+1, a.bytes+max(size, 0) }
 
-// A balance weighs what a replica loses in a run against what it has afterwards.
-type balance struct{ lost, kept, fresh amount }
+// A balance weighs the files that a replica loses in a run against those that it has afterwards. Manifests and indexes
+// do not count, as an empty upstream has them too.
+type balance struct{ lost, kept amount }
 
-func (b *balance) loses(r Receipt) { b.lost.add(r.Size) }
-
-func (b *balance) keeps(f File, fresh bool) {
-	if f.Role > Delta && f.Role < Spared {
-		return // a manifest that lists nothing is still there
+func (b *balance) loses(kind Kind, r Receipt) {
+	if kind != Apt || catalog.IsPackage(r.Name.Path()) {
+		b.lost.add(r.Size)
 	}
-	if b.kept.add(f.Size); fresh {
-		b.fresh.add(f.Size)
+}
+
+func (b *balance) keeps(f File) {
+	if f.Role <= Delta || f.Role >= Spared {
+		b.kept.add(f.Size)
 	}
 }
 
 // Lacks takes a file out of the balance that upstream lists and does not have.
 func (p *Plan) Lacks(f File) {
-	for _, a := range []*amount{&p.balance.kept, &p.balance.fresh} {
-		if f.Role <= Delta {
-			a.files, a.bytes = a.files-1, max(a.bytes-f.Size, 0)
-		}
+	if kept := &p.balance.kept; f.Role <= Delta {
+		kept.files, kept.bytes = kept.files-1, kept.bytes-f.Size
 	}
 }
 
-// Shrinks says why a plan is too drastic to be carried out unasked. A new snapshot may well take the place of
-// an old one and all its deltas, so what is new weighs three times.
+// Shrinks says why a plan is too drastic to be carried out unasked.
 func (p *Plan) Shrinks(t *Terms) error {
 	const advice = "the replica stays as it is. If that is right, allow it with --allow-shrink"
-	switch b := p.balance; {
-	case t.AllowShrink || b.lost.files == 0:
-	case b.kept.files == 0:
+	lost, kept := p.balance.lost, p.balance.kept
+	if t.Kind == Feed {
+		kept.bytes *= 3 // a new snapshot may well take the place of an old one and all its deltas
+	}
+	switch {
+	case t.AllowShrink || lost.files == 0:
+	case kept.files == 0:
 		return errors.New("upstream is suddenly empty; " + advice)
-	case t.Obsolete.Removes() && b.lost.files > b.kept.files && b.lost.bytes >= b.kept.bytes+2*b.fresh.bytes:
-		return fmt.Errorf("upstream has dropped most of the replica: %d files would go, and %d stay; %s", b.lost.files, b.kept.files, advice)
+	case t.Obsolete.Removes() && lost.files > kept.files && lost.bytes >= kept.bytes:
+		return fmt.Errorf("upstream has dropped most of the replica: %d files would go, and %d stay; %s", lost.files, kept.files, advice)
 	}
 	return nil
 }

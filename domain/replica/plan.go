@@ -85,16 +85,14 @@ func Draw(now time.Time, terms *Terms, survey *Survey, disk Disk) (*Plan, error)
 // listed plans for a file that upstream has. r is nil if it has no receipt.
 func (p planner) listed(at place, r *Receipt, collides func(Name) error) {
 	f := p.survey.fileAt(at)
-	if f.Role >= Spared {
+	if p.balance.keeps(f); f.Role >= Spared {
 		if f.Role == Expired && r != nil {
 			p.unlisted(*r, true)
 		}
-		p.balance.keeps(f, false)
 		return
 	}
 	c := comparison{planner: p, File: f, receipt: r, local: p.disk.Look(f.Name)}
 	verdict, err := c.judge(collides(f.Name))
-	p.balance.keeps(f, !c.local.Exists)
 	switch verdict {
 	case refuse:
 		p.Fetch.Refuse(f.Name, err, f.ListedBy)
@@ -123,7 +121,7 @@ func (p planner) unlisted(r Receipt, expired bool) {
 		return
 	}
 	if r.Obsolete.IsZero() && !expired {
-		p.balance.loses(r)
+		p.balance.loses(p.terms.Kind, r)
 	}
 	switch waits := p.terms.Obsolete.Removes() && p.terms.Grace > 0; {
 	case waits && r.Obsolete.IsZero():

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -111,6 +112,7 @@ type queue struct {
 // that a server's pause before each small answer passes while it sends a large one.
 type lane struct {
 	client ClientID
+	from   netip.Addr
 	later  bool
 }
 
@@ -132,7 +134,9 @@ func (c *crew) queueOf(l lane) int {
 func (c *crew) enqueue(f *file, w want) {
 	i := c.queueOf(w.lane)
 	if i < 0 {
-		i, c.queues = 0, slices.Insert(c.queues, 0, &queue{lane: w.lane})
+		// A newcomer goes first, but not ahead of its address's turn.
+		i = max(slices.IndexFunc(c.queues, func(q *queue) bool { return q.from == w.from }), 0)
+		c.queues = slices.Insert(c.queues, i, &queue{lane: w.lane})
 	}
 	q, e := c.queues[i], entry{w.order, f}
 	if at, found := q.find(e); !found {
@@ -154,10 +158,17 @@ func (c *crew) dequeue(f *file, w want) {
 	}
 }
 
-// served sends a queue to the back, so that clients take turns.
+// served sends a queue to the back, behind the others of its address, so that addresses take turns and so do the clients at each.
 func (c *crew) served(q *queue) {
 	q.taken = 0
-	if i := slices.Index(c.queues, q); i >= 0 {
-		c.queues = append(slices.Delete(c.queues, i, i+1), q)
+	var kin []*queue
+	c.queues = slices.DeleteFunc(c.queues, func(other *queue) bool {
+		if other != q && other.from == q.from {
+			kin = append(kin, other)
+		}
+		return other.from == q.from
+	})
+	if c.queues = append(c.queues, kin...); len(q.entries) > 0 {
+		c.queues = append(c.queues, q)
 	}
 }

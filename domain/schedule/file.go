@@ -51,7 +51,7 @@ func (w Wanted) apply(s *Scheduler) {
 	if slices.ContainsFunc(f.wants, func(other want) bool { return other.client == w.Client }) {
 		return
 	}
-	wanted := want{lane{w.Client, w.Later}, w.Order}
+	wanted := want{lane{w.Client, w.From, w.Later}, w.Order}
 	f.wants = append(f.wants, wanted)
 	f.crew.clients[w.Client]++
 	if len(f.open) > 0 {

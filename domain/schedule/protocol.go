@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"net/netip"
 	"time"
 
 	"aptriever/domain/event"
@@ -23,12 +24,13 @@ const Prefetch ClientID = 0
 // An Event is something that happened.
 type Event interface{ apply(s *Scheduler) }
 
-// Wanted says that a client wants a listed file. Only the first for a file needs more than its first four fields.
+// Wanted says that a client wants a listed file. Only the first for a file needs more than its first five fields.
 type Wanted struct {
 	File    FileID
 	Client  ClientID
-	Order   uint64 // the client will read its files in this order
-	Later   bool   // but this one after all that are not Later
+	From    netip.Addr // the clients at one address share its turns
+	Order   uint64     // the client will read its files in this order
+	Later   bool       // but this one after all that are not Later
 	Set     *pool.Set
 	Origin  *pool.Mirror // always among those tried
 	Size    int64
