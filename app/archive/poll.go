@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -64,11 +65,13 @@ func (p *poll) step(event release.Event) (commands []release.Command) {
 	})
 	shown := p.catalog.Load().History(h.Path)
 	if h.Held() == nil && shown != nil {
-		p.publish(&h)
-		p.suite.saved = nil
-		p.State.Delete(p.recordOf(h.Path))
+		p.drop(p.suite)
 	} else if h.Held() != nil && (shown == nil || shown.Held() != h.Held() || !shown.Decided.Equal(h.Decided)) {
-		p.publish(&h)
+		if shown != nil && slices.Equal(shown.Bodies, h.Bodies) {
+			p.catalog.Store(p.catalog.Load().Reconfirmed(&h))
+		} else {
+			p.publish(&h)
+		}
 		p.group.Go(func(context.Context) { p.save(h.Path, saveEvery) })
 	}
 	return commands
@@ -141,8 +144,14 @@ func (a *Archive) save(p route.Path, after time.Duration) {
 // noticePurge forgets a release path whose record has been purged, and with it the watermark. The caller holds a.mu.
 func (a *Archive) noticePurge(p route.Path) {
 	if s := a.suites[p]; s != nil && s.saved != nil && s.election == nil && a.State.Lost(a.recordOf(p)) {
-		s.saved = nil
 		a.Engine.Do(func(time.Time) { s.history.Forget() })
-		a.publish(&release.History{Path: p})
+		a.drop(s)
 	}
+}
+
+// drop takes a suite whose history is forgotten out of the catalog, and off the disk. The caller holds a.mu.
+func (a *Archive) drop(s *suite) {
+	s.saved = nil
+	a.publish(&release.History{Path: s.history.Path})
+	a.State.Delete(a.recordOf(s.history.Path))
 }

@@ -98,7 +98,7 @@ func (r *run) fetchWhole(ctx context.Context, f replica.Receipt, from place) (st
 }
 
 func (r *run) copyVersion(ctx context.Context, f replica.Receipt, from place, resized bool) (staged, pool.Failure) {
-	expected := fetch.Version{Meta: fetch.Meta{Size: f.Size}, Mirror: from.Origin.Shown()}
+	expected := fetch.Version{Meta: fetch.Meta{Size: f.Size, Modified: f.Modified, ETag: f.ETag}, Mirror: from.Origin.Shown()}
 	if f.ETag != replica.Unsettled {
 		if expected.Validator.ETag = f.ETag; !f.Modified.IsZero() {
 			expected.Validator.Modified = f.Modified.UTC().Format(http.TimeFormat)

@@ -34,12 +34,7 @@ type Tables func(digest.Digest) *Table
 // With gives the catalog that has these histories in place of c's for their paths, and the tables as they are now.
 // The histories must not change afterwards.
 func (c *Catalog) With(tables Tables, changed ...*release.History) *Catalog {
-	next := &Catalog{indexes: map[*release.Body][]Index{}}
-	next.histories = append(slices.DeleteFunc(slices.Clone(c.histories), func(h *release.History) bool {
-		return slices.ContainsFunc(changed, func(other *release.History) bool { return other.Path == h.Path })
-	}), changed...)
-	next.histories = slices.DeleteFunc(next.histories, func(h *release.History) bool { return h.Held() == nil })
-	slices.SortStableFunc(next.histories, func(a, b *release.History) int { return b.Confirmed.Compare(a.Confirmed) })
+	next := &Catalog{indexes: map[*release.Body][]Index{}, histories: c.historiesWith(changed...)}
 	for _, h := range next.histories {
 		for generation, body := range h.Bodies {
 			indexes, known := c.indexes[body]
@@ -56,6 +51,22 @@ func (c *Catalog) With(tables Tables, changed ...*release.History) *Catalog {
 		return cmp.Or(cmp.Compare(min(a.generation, 1), min(b.generation, 1)), b.Body.Date.Compare(a.Body.Date), cmp.Compare(a.Suite, b.Suite))
 	})
 	return next
+}
+
+// Reconfirmed is a quicker With, for a history that has the same releases as before.
+func (c *Catalog) Reconfirmed(h *release.History) *Catalog {
+	next := *c
+	next.histories = c.historiesWith(h)
+	return &next
+}
+
+func (c *Catalog) historiesWith(changed ...*release.History) []*release.History {
+	histories := append(slices.DeleteFunc(slices.Clone(c.histories), func(h *release.History) bool {
+		return slices.ContainsFunc(changed, func(other *release.History) bool { return other.Path == h.Path })
+	}), changed...)
+	histories = slices.DeleteFunc(histories, func(h *release.History) bool { return h.Held() == nil })
+	slices.SortStableFunc(histories, func(a, b *release.History) int { return b.Confirmed.Compare(a.Confirmed) })
+	return histories
 }
 
 // Histories gives what is known of each release path. The caller must not change it.
