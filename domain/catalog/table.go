@@ -107,14 +107,16 @@ func (t *Table) Digests(yield func(digest.Digest) bool) {
 	}
 }
 
-// find looks a path up. One that the index lists twice with different bytes counts as not listed.
+// find looks a path up. One that the index lists twice with different bytes counts as not listed, and so do all on a failing disk.
 func (t *Table) find(k key) (digest.Listing, bool) {
+	failed := false
 	start := headerSize
 	buffer := make([]byte, 2*recordSize(digest.SHA512))
 	for i, a := range algorithms {
 		size, count := recordSize(a), t.counts[i]
 		read := func(n int, into []byte) []byte {
-			_, _ = t.data.ReadAt(into, int64(start+n*size)) // within the length that OpenTable checked
+			length, _ := t.data.ReadAt(into, int64(start+n*size))
+			failed = failed || length < len(into)
 			return into
 		}
 		n, found := sort.Find(count, func(n int) int { return bytes.Compare(k[:], read(n, buffer[:keySize])) })
@@ -128,7 +130,7 @@ func (t *Table) find(k key) (digest.Listing, bool) {
 				return digest.Listing{}, false
 			}
 		}
-		return digest.Listing{Digest: a.FromBytes(first[keySize+8:]), Size: int64(binary.BigEndian.Uint64(first[keySize:]))}, true
+		return digest.Listing{Digest: a.FromBytes(first[keySize+8:]), Size: int64(binary.BigEndian.Uint64(first[keySize:]))}, !failed
 	}
 	return digest.Listing{}, false
 }
