@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 
 	"aptriever/domain/pool"
@@ -85,6 +86,9 @@ func (s *Scheduler) charge(t *transfer, failure pool.Failure) {
 	if t.kept > 0 {
 		a.failures = 0
 	}
+	if t.endpoint.Failures >= s.k.Strikes {
+		t.file.inquiry.passOver(t.endpoint)
+	}
 	switch failure.Cause {
 	case pool.Missing, pool.Denied, pool.Forbidden, pool.Wrong:
 		a.spent = true
@@ -103,8 +107,9 @@ func (s *Scheduler) exhausted(f *file, e *pool.Endpoint) bool {
 		return true
 	}
 	// Once the origin has said that there is no such file, a mirror that is down is not waited for.
+	// One that was there a moment ago may only have lost a handshake to a dropout.
 	dials := s.k.Strikes
-	if f.disowned {
+	if f.disowned && s.now.Sub(e.Heard) >= s.k.OutagePatience {
 		dials = 1
 	}
 	return e.DialFailures >= dials && !e.DialFailed.Before(f.since) || e.RestUntil.Sub(s.now) > s.k.Patience/4
@@ -141,6 +146,7 @@ func (s *Scheduler) recruit(f *file) *pool.Endpoint {
 	cleared := slices.IndexFunc(candidates, func(e *pool.Endpoint) bool { return !slices.Contains(f.inquiry.suspects, e) })
 	e := candidates[max(cleared, 0)]
 	if cleared < 0 {
+		e = slices.MinFunc(candidates, func(a, b *pool.Endpoint) int { return cmp.Compare(a.Failures, b.Failures) })
 		s.isolate(f, e)
 	}
 	if !slices.Contains(f.resorts, e) {

@@ -39,6 +39,13 @@ func (q *inquiry) record(bytes span.Span, from *pool.Endpoint) {
 	q.sources[i].bytes.Add(bytes)
 }
 
+// passOver keeps an endpoint that fails again and again from being preferred to the suspects, of which some are honest.
+func (q *inquiry) passOver(e *pool.Endpoint) {
+	if len(q.suspects) > 0 && !slices.Contains(q.suspects, e) {
+		q.suspects = append(q.suspects, e)
+	}
+}
+
 func (q *inquiry) pieces() (pieces []exhibit) {
 	for _, s := range q.sources {
 		for _, bytes := range s.bytes {

@@ -90,3 +90,16 @@ func TestTheSameSeedGivesTheSameCommands(t *testing.T) {
 		}
 	})
 }
+
+// A survey of many more worlds than these tests draw has found these hard.
+func TestHardWorlds(t *testing.T) {
+	for seed, hardship := range map[uint64]string{
+		74711: "after a dropout, an origin that lacks files is back first",
+		86512: "the same, with many honest mirrors",
+		44959: "the honest mirror is a suspect, and the only other one stalls",
+	} {
+		if r := run(sim.Draw(sim.Rough, seed), 1); len(r.Violations)+len(r.Failures) > 0 || r.Fetch > time.Minute {
+			t.Error(hardship, r.Violations, r.Failures, r.Fetch)
+		}
+	}
+}
