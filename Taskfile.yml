@@ -47,6 +47,20 @@ tasks:
     cmds:
       - go run ./tests/benchmark -bin ./aptriever {{.CLI_ARGS | default .STANDARD}}
 
+  endure:
+    desc: Put the daemon through faults and load (needs root; kills, disk, crowd, soak or worlds goes after --)
+    requires:
+      vars:
+        - name: CLI_ARGS
+          enum: [kills, disk, crowd, soak, worlds]
+    cmds:
+      - >-
+        {{if eq .CLI_ARGS "worlds"}}
+        nice -n 19 go run ./cmd/simulate survey rough:1-95000 satellite:1-4000 ordinary:1-980 crowd:1-20
+        {{else}}
+        go test ./tests/endure -count 1 -timeout 1h -v -run '^Test{{title .CLI_ARGS}}' -endure
+        {{end}}
+
   sizes:
     desc: Give the simulator the package sizes of the scenarios that the benchmark has run
     cmds:
