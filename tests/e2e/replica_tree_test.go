@@ -100,7 +100,7 @@ func TestATreeFollowsRedirectsOnlyWithinItsBase(t *testing.T) {
 		"location = /pub/away/ { return 302 /outside/; }",
 		"location = /pub/latest/ { return 302 /pub/v1/; }",
 		"location = /pub/moved { return 302 /pub/v1/file; }")+"/pub")
-	r.sync()
+	expectExit(t, r.sync().Result, 1, "away/")
 	r.expectNames("secret")
 	if tree := r.tree(); tree["v1/file"].Data != "1" || tree["moved"].Data != "1" {
 		t.Errorf("the replica has %q", tree.Contents())
