@@ -24,6 +24,8 @@ const (
 	relief = time.Minute
 	// block is what a file takes on the disk at the least.
 	block = 4096
+	// mostAhead bounds the files that are fetched before their turn, for all clients together, as each holds a descriptor.
+	mostAhead = 10_000
 )
 
 var errSqueezed = errors.New("other files fill the disk up to disk_high_water_percent")
@@ -151,7 +153,7 @@ func (k *Keeper) Hold(key ports.Key, size int64, ahead bool) bool {
 	defer k.mu.Unlock()
 	h := k.holds[key]
 	if h.clients == 0 {
-		if ahead && k.held+size > k.policy.Ahead(k.look(), k.used) {
+		if ahead && (len(k.holds) >= mostAhead || k.held+size > k.policy.Ahead(k.look(), k.used)) {
 			return false
 		}
 		h.size = size

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/netip"
+	"strconv"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -100,6 +101,18 @@ func TestReadingAheadStopsAtTheLimitButAWaitingClientDoesNot(t *testing.T) {
 		}
 		if !k.Hold(keyOf('b'), limit, true) {
 			t.Error("the room did not come back")
+		}
+	})
+}
+
+func TestReadingAheadStopsAtTenThousandFiles(t *testing.T) {
+	withKeeper(t, func(t *testing.T, k *keeper.Keeper, _ *disk) {
+		held := 0
+		for held <= 10_000 && k.Hold(ports.Key{Space: strconv.Itoa(held)}, 0, true) {
+			held++
+		}
+		if waiting := k.Hold(keyOf('a'), 0, false); held != 10_000 || !waiting {
+			t.Errorf("%d are held ahead; one more for a waiting client: %t", held, waiting)
 		}
 	})
 }
