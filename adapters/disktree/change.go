@@ -42,7 +42,7 @@ func (f *Folder) hasDraftOf(s *step) bool {
 	return stampOf(byPath(f.draftPath(s.Draft)).look(s.Name)) == s.after
 }
 
-// apply makes a change to the files. A draft is moved from its path.
+// apply makes a change to the files. A draft is moved from its path. Only a regular file is ever removed.
 func (t tree) apply(c replica.Change, draft string, to attic) error {
 	switch c.Act {
 	case replica.Create, replica.Replace:
@@ -50,7 +50,7 @@ func (t tree) apply(c replica.Change, draft string, to attic) error {
 	case replica.Note:
 		return t.note(c.Receipt)
 	case replica.Remove:
-		if err := t.at(c.Name, func(p place) error { return p.remove(c.Name, to) }); ignoreMissing(err) != nil {
+		if err := t.at(c.Name, func(p place) error { return p.remove(c.Name, to) }); err != nil && !isAbsent(err) {
 			return err
 		}
 	}
@@ -76,12 +76,12 @@ func (p place) put(c replica.Change, draft place) error {
 // refusal says why an act cannot be made on what is there.
 func refusal(act replica.Act, local replica.Local) error {
 	switch {
-	case act == replica.Note, act == replica.Forget:
-		return nil
 	case act == replica.Create && local.Exists:
 		return errTaken
+	case act == replica.Create, act == replica.Replace:
+		return local.Obstacle
 	}
-	return local.Obstacle
+	return nil
 }
 
 func (t tree) note(r replica.Receipt) error {

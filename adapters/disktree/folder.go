@@ -120,10 +120,13 @@ func (f *Folder) loadReceipts(identity string) (err error) {
 		return fmt.Errorf("reading the receipts: %w", err)
 	}
 	stored, err := f.state.identity()
-	if err == nil && stored != "" && stored != identity && !f.ledger.isEmpty() {
-		return fmt.Errorf("the folder holds a replica of the kind %q, not %q: use another folder", stored, identity)
+	if err != nil || stored == "" || stored == identity {
+		return err
 	}
-	return err
+	if empty, err := f.ledger.isEmpty(); empty || err != nil {
+		return err
+	}
+	return fmt.Errorf("the folder holds a replica of the kind %q, not %q: use another folder", stored, identity)
 }
 
 // Scratch is a private folder for the run's other state. Only a writer's is there again in the next run.

@@ -85,10 +85,11 @@ func TestNoLinkIsFollowed(t *testing.T) {
 		wantError(t, f.Look(replica.Name(name)).Obstacle, reason)
 		_, err := f.Open(replica.Name(name))
 		wantError(t, err, reason)
-		for _, c := range []replica.Change{drafted(t, f, replica.Create, name, "x"), drafted(t, f, replica.Replace, name, "y"), bare(replica.Remove, name)} {
+		for _, c := range []replica.Change{drafted(t, f, replica.Create, name, "x"), drafted(t, f, replica.Replace, name, "y")} {
 			wantError(t, f.Commit(batchOf(c))[c.Name], reason)
 		}
 		commit(t, f, batchOf(replica.Change{Act: replica.Note, Receipt: receipt(name, "x")}))
+		commit(t, f, batchOf(bare(replica.Remove, name)))
 		commit(t, f, batchOf(bare(replica.Forget, name)))
 	}
 	wantError(t, f.Commit(replica.Batch{Swap: "out", Changes: []replica.Change{drafted(t, f, replica.Replace, "out/file", "x")}})["out/file"], "link")

@@ -144,11 +144,11 @@ func (l ledger) receipts() iter.Seq2[replica.Receipt, error] {
 	}
 }
 
-func (l ledger) isEmpty() bool {
-	for range l.entries() {
-		return false
+func (l ledger) isEmpty() (bool, error) {
+	for _, err := range l.entries() {
+		return false, err
 	}
-	return true
+	return true, nil
 }
 
 func (l ledger) write(file *os.File) error {

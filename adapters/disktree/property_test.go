@@ -30,7 +30,7 @@ func (m model) isBlocked(name string) bool {
 func (m model) apply(c replica.Change) bool {
 	name := string(c.Name)
 	_, exists := m.files[name]
-	if c.Act == replica.Create && exists || m.isBlocked(name) && c.Act != replica.Note && c.Act != replica.Forget {
+	if c.Act == replica.Create && exists || m.isBlocked(name) && (c.Act == replica.Create || c.Act == replica.Replace) {
 		return false
 	}
 	switch c.Act {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -136,11 +137,12 @@ func (p place) linkAll(name replica.Name, target string) error {
 			return err
 		}
 	}
-	stat, err := p.stat()
+	info, err := folder.Stat()
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.Chown(target, int(stat.Uid), int(stat.Gid)), unix.Chmod(target, uint32(stat.Mode&^unix.S_IFMT)))
+	owner := info.Sys().(*syscall.Stat_t)
+	return errors.Join(os.Chown(target, int(owner.Uid), int(owner.Gid)), os.Chmod(target, info.Mode()))
 }
 
 func (p place) link(name replica.Name, target string) error {
