@@ -103,8 +103,11 @@ func (p *poll) complete(ctx context.Context, ask release.Ask, file []byte) (*rel
 	return p.judge(p.path, file, signature)
 }
 
-// judge checks a release file's signature, if there is a keyring, and parses it. Only a bad signature is a failure here.
+// judge checks a release file's signature, if there is a keyring, and parses it. What does not parse is no failure here.
 func (a *Archive) judge(p route.Path, file, signature []byte) (*release.Body, pool.Failure) {
+	if !a.affords(len(file) + len(signature)) {
+		return nil, errReleaseBudget
+	}
 	trust, failure := release.Unchecked, pool.Failure{}
 	if a.keyring != nil {
 		trust, failure = trustOf(a.keyring, p, file, signature)

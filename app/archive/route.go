@@ -46,6 +46,8 @@ type demand struct {
 	looked  atomic.Int64 // when its name last resolved to this kind of address
 }
 
+func (d *demand) idle(now time.Time) time.Duration { return now.Sub(time.Unix(d.used.Load(), 0)) }
+
 // A Route is where a request goes. If it has no Archive yet, Resolve finds that.
 type Route struct {
 	Archive *Archive
@@ -197,15 +199,20 @@ func (r *Registry) makeWay(now time.Time) bool {
 		return true
 	}
 	for key, d := range r.demanded {
-		idle := now.Sub(time.Unix(d.used.Load(), 0))
+		idle := d.idle(now)
 		// One that has never shown a release may be a stranger's typing, and must not keep real ones out.
 		if idle > demandIdle || idle > time.Second && len(*d.archive.proofs.Load()) == 0 {
-			r.Engine.Do(func(time.Time) { d.archive.set().Close() })
-			delete(r.demanded, key)
+			r.dismiss(key)
 			return true
 		}
 	}
 	return false
+}
+
+// dismiss forgets an on-demand archive. The caller holds r.demandMu.
+func (r *Registry) dismiss(key demandKey) {
+	r.Engine.Do(func(time.Time) { r.demanded[key].archive.set().Close() })
+	delete(r.demanded, key)
 }
 
 // spaceOf names the part of the store for one set of credentials, in a way that does not help to guess them.

@@ -3,6 +3,7 @@ package serve
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 
@@ -36,9 +37,15 @@ func (r *reply) seekProof(ctx context.Context) {
 	}
 }
 
-func (r *reply) unproved() ports.Answer {
+func (r *reply) unproved() ports.Answer { return r.outside("this") }
+
+func (r *reply) tooLarge(limit int64) ports.Answer {
+	return r.outside(fmt.Sprintf("this is larger than the limit of %d MiB, and", limit>>20))
+}
+
+func (r *reply) outside(subject string) ports.Answer {
 	r.row.Cache = ""
-	return r.refuse(http.StatusNotFound, "this is not in a package repository that has shown its release file or an index. "+
+	return r.refuse(http.StatusNotFound, subject+" is not in a package repository that has shown its release file or an index. "+
 		"Run apt update through aptriever first; or the operator can set proxy_everything = true")
 }
 
@@ -72,13 +79,15 @@ func (r *reply) smallThing(ctx context.Context) ports.Answer {
 	}
 	defer file.Body.Close()
 	if file.Size > limit {
-		return r.unproved()
+		return r.tooLarge(limit)
 	}
 	body, err := io.ReadAll(io.LimitReader(file.Body, limit+1))
 	switch {
 	case err != nil:
 		return r.fail(fetch.FailureOf(ctx, err))
-	case int64(len(body)) > limit || !trusted && !r.IsKey(body) && !access.ForApt(body):
+	case int64(len(body)) > limit:
+		return r.tooLarge(limit)
+	case !trusted && !r.IsKey(body) && !access.ForApt(body):
 		return r.unproved()
 	}
 	return ports.Answer{Stream: &ports.Stream{Body: io.NopCloser(bytes.NewReader(body)), Length: int64(len(body))}}
