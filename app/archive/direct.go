@@ -23,19 +23,21 @@ func (r *Registry) Direct(name string) Direct {
 	return Direct{m.archive, fetch.Canvass{Source: m.archive.source, Choice: pool.Choice{Origin: m.mirror}}}
 }
 
-// Elect gives the current release at a path. It is never a stale one.
-func (d Direct) Elect(ctx context.Context, p route.Path) (*release.Body, pool.Failure) {
-	d.archive.tend(d.archive.Engine.Clock.Now())
+// Elect gives the current release at a path, never a stale one, and a way to ask only the mirror that has served it.
+func (d Direct) Elect(ctx context.Context, p route.Path) (*release.Body, fetch.Canvass, pool.Failure) {
+	d.Grow()
 	el, _ := d.archive.elect(p, d.Origin)
-	decision := el.await(ctx)
-	return decision.Body, decision.Failure
+	decision, winner := el.await(ctx), d.Canvass
+	if h := d.archive.known().History(p); h != nil && h.Reference != nil {
+		winner.Choice = pool.Choice{Origin: h.Reference.Mirror, First: h.Reference, Only: true}
+	}
+	return decision.Body, winner, decision.Failure
 }
 
 // Find looks for a package in the releases that are likely to list it. It gives no digest if none does.
 func (d Direct) Find(ctx context.Context, p route.Path, turn fetch.Turn) digest.Listing {
 	now := d.archive.Engine.Clock.Now()
 	r := &Request{Client: &Client{}, Archive: d.archive, Origin: d.Origin, Path: p, Turn: turn, At: now, Since: now, Patient: true}
-	d.archive.tend(now)
 	d.archive.confirm(ctx, catalog.GuessReleases(p, ""), d.Origin)
 	return r.search(ctx, r.locate()).Listing
 }

@@ -29,8 +29,8 @@ type lent struct{ ports.Draft }
 func (lent) Commit(digest.Digest) error { return nil }
 func (lent) Close() error               { return nil }
 
-// Fetch brings a listed file into a target and not the store. It gives the file's time at a mirror, if one told it.
-func (e *Engine) Fetch(ctx context.Context, l Listed, turn Turn, into Target) (time.Time, pool.Failure) {
+// Fetch brings a listed file into a target and not the store. Its time is that at a mirror, if one told it.
+func (e *Engine) Fetch(ctx context.Context, l Listed, turn Turn, into Target) (got Copied, failure pool.Failure) {
 	f := e.newListedFill(l, Target{lent{into.Draft}, into.Have})
 	defer f.Release()
 	e.Do(func(time.Time) { e.schedule(f, turn.wanted()) })
@@ -39,9 +39,12 @@ func (e *Engine) Fetch(ctx context.Context, l Listed, turn Turn, into Target) (t
 		<-f.done
 	}
 	if modified := f.modified.Load(); modified != nil {
-		return *modified, f.failure
+		got.Modified = *modified
 	}
-	return time.Time{}, f.failure
+	if !f.failure.Failed() {
+		got.Digest = f.sum
+	}
+	return got, f.failure
 }
 
 // A Copy is a file that comes whole from one mirror, into a target.
@@ -53,7 +56,7 @@ type Copy struct {
 	Version
 }
 
-// Copied is what a Copy has brought.
+// Copied is what has been brought into a target.
 type Copied struct {
 	Version
 	Digest digest.Digest

@@ -39,8 +39,10 @@ type Listed struct {
 	Origin *pool.Mirror
 	Paths
 	digest.Listing
-	Arch    string
-	Changes bool // as in schedule.Wanted
+	// Validator stands in for a digest that is not known, for Fetch from a sole origin: every answer must carry it.
+	Validator pool.Validator
+	Arch      string
+	Changes   bool // as in schedule.Wanted
 }
 
 // Key is where the store keeps the file.
@@ -61,6 +63,7 @@ type listedFill struct {
 	hashing sync.Mutex
 	hash    hash.Hash
 	hashed  *cursor
+	sum     digest.Digest // at the last check
 	noted   time.Time
 	right   atomic.Bool // its digest has been checked
 
@@ -123,7 +126,7 @@ func (e *Engine) start(l Listed, wanted schedule.Wanted) (*Fill, pool.Failure) {
 
 // newListedFill gives a fill with two users: the caller and the scheduler.
 func (e *Engine) newListedFill(l Listed, into Target) *listedFill {
-	f := &listedFill{Fill: e.newFill(MetaOf(l.Listing)), Listed: l, hash: l.Digest.Algorithm().New(), noted: e.Clock.Now()}
+	f := &listedFill{Fill: e.newFill(MetaOf(l.Listing)), Listed: l, hash: algorithmFor(l.Digest).New(), noted: e.Clock.Now()}
 	f.draft, f.have, f.hashed, f.users = into.Draft, into.Have, f.newCursor(), 2
 	if len(f.have) == 0 && l.Size >= e.K.StreamFrom {
 		f.trusted.Store(l.Size)
@@ -166,6 +169,9 @@ func (e *Engine) receive(ctx context.Context, f *listedFill, c schedule.Send, ex
 		return failure
 	}
 	defer r.Body.Close()
+	if f.Digest.IsZero() && ValidatorOf(r) != f.Validator {
+		return pool.Failf(pool.Wrong, "its file has changed")
+	}
 	head := schedule.Head{Ranged: r.Status == http.StatusPartialContent, Offset: r.Offset, Length: r.Length, Total: r.Total}
 	if failure := head.Judge(c.Range, f.Size); failure.Failed() {
 		return failure
@@ -258,7 +264,7 @@ func (e *Engine) check(f *listedFill, c schedule.Check) {
 		return
 	}
 	checked, pieces := schedule.Checked{File: f.id}, c.IfWrong
-	if f.Digest.Algorithm().FromBytes(f.hash.Sum(nil)) == f.Digest {
+	if f.sum = algorithmFor(f.Digest).FromBytes(f.hash.Sum(nil)); f.sum == f.Digest || f.Digest.IsZero() {
 		checked.Right, pieces = true, c.IfRight
 		f.right.Store(true)
 		if f.draft.Commit(f.Digest) == nil {

@@ -1,18 +1,15 @@
 package replicate
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"aptriever/app/fetch"
 	"aptriever/domain/catalog"
-	"aptriever/domain/digest"
 	"aptriever/domain/pool"
 	"aptriever/domain/release"
 	"aptriever/domain/replica"
@@ -24,13 +21,6 @@ type apt struct {
 	suites  []*suite
 	indexes map[replica.Name]*index // by each of their names
 	lacking map[replica.Name]pool.Failure
-}
-
-// A suite is one that has been elected.
-type suite struct {
-	*replica.Suite
-	release replica.Name // the file that it came in
-	damaged bool         // the tree has lost one of its release files
 }
 
 func (a *apt) survey(ctx context.Context, found *replica.Survey) error {
@@ -52,7 +42,11 @@ func (a *apt) survey(ctx context.Context, found *replica.Survey) error {
 		return err
 	}
 	found.Incomplete = a.holes != 0
-	return a.spareOthers(picker, selected, found)
+	err := a.spareOthers(picker, selected, found)
+	for _, s := range a.suites {
+		a.helpers.Go(func() { s.manifests(ctx) })
+	}
+	return err
 }
 
 func (a *apt) electAll(ctx context.Context) {
@@ -69,36 +63,6 @@ func (a *apt) electAll(ctx context.Context) {
 	}
 	elections.Wait()
 	a.suites = slices.DeleteFunc(a.suites, func(s *suite) bool { return s == nil })
-}
-
-func (a *apt) elect(ctx context.Context, folder replica.Name, number replica.Manifests) (*suite, error) {
-	s := &suite{release: folder.Join(release.Inline)}
-	body, err := a.electFile(ctx, s.release)
-	// A bucket denies what it lacks.
-	if failure, _ := errors.AsType[pool.Failure](err); failure.Cause == pool.Missing || failure.Status == 403 {
-		s.release = folder.Join(release.Plain)
-		body, err = a.electFile(ctx, s.release)
-	}
-	if err == nil {
-		s.Suite, err = replica.NewSuite(folder, body, number, &a.Terms)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-func (a *apt) electFile(ctx context.Context, name replica.Name) (*release.Body, error) {
-	switch body, failure := a.origin.Elect(ctx, name.Path()); {
-	case failure.Failed():
-		return nil, failure
-	case body.Release == nil:
-		return nil, fmt.Errorf("upstream sent something else, perhaps a login page: %w", body.Load())
-	case a.Keyring != "" && body.Trust != release.Verified:
-		return nil, errors.New("it is signed by no key in the keyring")
-	default:
-		return body, nil
-	}
 }
 
 // spareOthers keeps what earlier runs have brought for other suites, components and architectures.
@@ -160,11 +124,11 @@ func (a *apt) lacks(f replica.File, failure pool.Failure) {
 
 func (a *apt) publish(ctx context.Context) error {
 	for _, name := range a.plan.Lacking {
-		a.lacking[name] = pool.StatusFailure(404)
+		a.lacking[name] = pool.StatusFailure(http.StatusNotFound)
 	}
 	for _, s := range a.suites {
 		further := a.settleIndexes(s)
-		a.publishTogether(s.Number, s.Swap(), further, a.releaseFiles(ctx, s)...)
+		a.publishTogether(s.Number, s.Swap(), further, s.manifests(ctx)...)
 	}
 	return nil
 }
@@ -175,7 +139,7 @@ func (a *apt) settleIndexes(s *suite) (changes []waiter) {
 	for _, f := range slices.Concat(s.Indexes...) {
 		for i, name := range s.NamesOf(f) {
 			failure := a.lacking[name]
-			absent := failure.Cause == pool.Missing || failure.Status == 403
+			absent := isAbsent(failure)
 			switch withdrawal := a.withdraw(name, replica.Index, s.Number); {
 			case !failure.Failed():
 			case slices.Contains(holes, name):
@@ -191,28 +155,4 @@ func (a *apt) settleIndexes(s *suite) (changes []waiter) {
 		}
 	}
 	return changes
-}
-
-// releaseFiles gives those that are to be published, the one that was elected last. A Release goes
-// with a new InRelease only if it says the same.
-func (a *apt) releaseFiles(ctx context.Context, s *suite) []manifest {
-	file := func(base replica.Name, data []byte) manifest {
-		name := s.Folder.Join(base)
-		if len(data) == 0 {
-			data = nil
-		}
-		return manifest{name, data, func() time.Time { return cmp.Or(a.timeAt(ctx, a.placeOf(name)), s.Body.Modified) }}
-	}
-	if s.release.Base() == release.Plain {
-		return []manifest{file(release.Inline, nil), file(release.Signature, s.Body.Signature), file(release.Plain, s.Body.File)}
-	}
-	inline := file(release.Inline, s.Body.File)
-	if isNew, _ := a.plan.Needs(inline.name, digest.SHA256.Of(inline.file)); !isNew && !s.damaged || a.holes&s.Number != 0 {
-		return []manifest{inline}
-	}
-	plain, err := a.electFile(ctx, s.Folder.Join(release.Plain))
-	if err != nil || !plain.SameFiles(s.Body.Release) {
-		plain = &release.Body{}
-	}
-	return []manifest{file(release.Signature, plain.Signature), file(release.Plain, plain.File), inline}
 }

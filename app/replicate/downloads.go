@@ -17,8 +17,12 @@ import (
 	"aptriever/domain/route"
 )
 
-// poolFrom is the size from which a pool's many mirrors make up for the time that it takes to find them.
-const poolFrom = 32 << 20
+const (
+	// poolFrom is the size from which a pool's many mirrors make up for the time that it takes to find them.
+	poolFrom = 32 << 20
+	// splitFrom is the size from which further connections to one server may help.
+	splitFrom = 16 << 20
+)
 
 // downloads is files that the user has named.
 type downloads struct {
@@ -102,18 +106,18 @@ func (d *downloads) askSizes(ctx context.Context, one *download) int64 {
 	at := one.places[0]
 	one.sizes = make(chan int64, len(at.Set.Mirrors))
 	var asking sync.WaitGroup
-	for _, at.Origin = range at.Set.Mirrors {
-		at := at
+	for _, m := range at.Set.Mirrors {
+		only := fetch.Canvass{Source: at.Source, Choice: pool.Choice{Origin: m, Only: true}}
 		asking.Go(func() {
-			if v, _, failure := d.Engine.Peek(ctx, at.Canvass, at.Paths); !failure.Failed() && v.Size >= 0 {
+			if v, _, failure := d.Engine.Peek(ctx, only, at.Paths); !failure.Failed() && v.Size >= 0 {
 				one.sizes <- v.Size
 			}
 		})
 	}
-	go func() {
+	d.helpers.Go(func() {
 		asking.Wait()
 		close(one.sizes)
-	}()
+	})
 	if size, answered := <-one.sizes; answered {
 		return size
 	}
@@ -140,6 +144,11 @@ func (d *downloads) seekPool(ctx context.Context, one *download, r *replica.Rece
 
 func (d *downloads) obtain(ctx context.Context, f replica.File, turn fetch.Turn) (s staged, failure pool.Failure) {
 	one := d.byName[f.Name]
+	if d.splits(f, one) {
+		if s, failure = d.fetchListed(ctx, f.Receipt, one.places[0], turn); failure.Cause != pool.Wrong {
+			return s, failure
+		}
+	}
 	if f.Digest.IsZero() || f.Size < 0 {
 		return d.fetchWhole(ctx, f.Receipt, one.places[0])
 	}
@@ -160,4 +169,10 @@ func (d *downloads) obtain(ctx context.Context, f replica.File, turn fetch.Turn)
 		}
 	}
 	return s, failure
+}
+
+// splits reports whether a file with no digest comes in ranges, each under the same strong validator. It must be
+// the only one, as another file's ranges could pass for its own in a pipeline.
+func (d *downloads) splits(f replica.File, one *download) bool {
+	return f.Digest.IsZero() && f.Size >= splitFrom && len(d.Downloads) == 1 && len(one.URLs) == 1 && validatorOf(f.Receipt).Strong() != ""
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"time"
 
 	"aptriever/app/fetch"
 	"aptriever/domain/pool"
@@ -87,6 +86,6 @@ func (f *feed) publish(context.Context) error {
 		file, listed := f.found.Find(name)
 		return listed && file.Role < replica.Spared && !f.missing[name]
 	})
-	f.publishTogether(1, "", nil, manifest{f.Feed.Manifest, kept, func() time.Time { return f.last.Modified }})
+	f.publishTogether(1, "", nil, manifest{f.Feed.Manifest, kept, f.last.Modified})
 	return nil
 }

@@ -21,6 +21,8 @@ type index struct {
 	*apt
 	suite *suite
 	file  *release.File
+	// unlikely is set for the plain form of an index that is also compressed: most archives list that, and do not have it.
+	unlikely bool
 
 	once    sync.Mutex
 	copy    opener // nil until it is at hand
@@ -73,6 +75,12 @@ func (i *index) bring(ctx context.Context, turn fetch.Turn) pool.Failure {
 		return i.failure
 	}
 	receipt := replica.Receipt{Name: i.suite.NamesOf(i.file)[0], Size: i.file.Size, Digest: i.file.Digest}
+	if i.unlikely {
+		if _, failure := i.suite.peek(ctx, receipt.Name); isAbsent(failure) {
+			i.failure = failure
+			return failure
+		}
+	}
 	for _, path := range catalog.NamesOf(i.suite.release.Path(), i.suite.Body, i.file) {
 		from := place{Canvass: i.origin.Canvass, Paths: fetch.Paths{Path: path}, changes: true}
 		from.Arch = catalog.Arch(path)
@@ -138,7 +146,7 @@ func (a *apt) readSelected(ctx context.Context, picker *replica.Picker) {
 // register makes the compressions of one index known by their names. It gives those that list packages.
 func (a *apt) register(s *suite, files []*release.File) (readable []*index) {
 	for _, f := range files {
-		i := &index{apt: a, suite: s, file: f}
+		i := &index{apt: a, suite: s, file: f, unlikely: len(files) > 1 && replica.IsPlain(f)}
 		for _, name := range s.NamesOf(f) {
 			a.indexes[name] = i
 		}

@@ -53,7 +53,7 @@ func Keep(k Keeping) *Replicas {
 		if all.shelves[c.Name] = k.Shelve(c.Dir); c.PollInterval > 0 && !k.Config.Offline {
 			p := &polled{Replica: c}
 			k.State.Load(p.record(), &p.status)
-			p.status.Name, p.status.Kind = c.Name, string(c.Kind)
+			p.status.Name, p.status.Kind, p.status.Interval = c.Name, string(c.Kind), c.PollInterval
 			all.polled = append(all.polled, p)
 		}
 	}

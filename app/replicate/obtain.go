@@ -67,14 +67,15 @@ func (r *run) stage(f replica.Receipt, fill func(fetch.Target) (replica.Receipt,
 	return s, pool.Failure{}
 }
 
-// fetchListed stages a file whose size and digest are known, from all mirrors.
+// fetchListed stages a file whose size is known, in ranges.
 func (r *run) fetchListed(ctx context.Context, f replica.Receipt, from place, turn fetch.Turn) (staged, pool.Failure) {
-	return r.stage(f, func(into fetch.Target) (_ replica.Receipt, failure pool.Failure) {
+	return r.stage(f, func(into fetch.Target) (replica.Receipt, pool.Failure) {
 		asksNobody := into.Have.Len() == f.Size
-		f.Modified, failure = r.Engine.Fetch(ctx, fetch.Listed{
-			Source: from.Source, Origin: from.Origin, Paths: from.Paths,
-			Listing: digest.Listing{Digest: f.Digest, Size: f.Size}, Arch: from.Arch, Changes: from.changes,
+		got, failure := r.Engine.Fetch(ctx, fetch.Listed{
+			Source: from.Source, Origin: from.Origin, Paths: from.Paths, Listing: digest.Listing{Digest: f.Digest, Size: f.Size},
+			Validator: validatorOf(f), Arch: from.Arch, Changes: from.changes,
 		}, turn, into)
+		f.Digest, f.Modified = got.Digest, got.Modified
 		if asksNobody && !failure.Failed() {
 			f.Modified = r.timeAt(ctx, from)
 		}
@@ -99,11 +100,7 @@ func (r *run) fetchWhole(ctx context.Context, f replica.Receipt, from place) (st
 
 func (r *run) copyVersion(ctx context.Context, f replica.Receipt, from place, resized bool) (staged, pool.Failure) {
 	expected := fetch.Version{Meta: fetch.Meta{Size: f.Size, Modified: f.Modified, ETag: f.ETag}, Mirror: from.Origin.Shown()}
-	if f.ETag != replica.Unsettled {
-		if expected.Validator.ETag = f.ETag; !f.Modified.IsZero() {
-			expected.Validator.Modified = f.Modified.UTC().Format(http.TimeFormat)
-		}
-	}
+	expected.Validator = validatorOf(f)
 	return r.stage(f, func(into fetch.Target) (replica.Receipt, pool.Failure) {
 		copied, failure := r.Engine.Copy(ctx, fetch.Copy{Canvass: from.Canvass, Paths: from.Paths, Digest: f.Digest, Version: expected}, into)
 		if err := replica.CheckType(f.Name, copied.Type, resized); !failure.Failed() && f.Digest.IsZero() && err != nil {
@@ -114,6 +111,16 @@ func (r *run) copyVersion(ctx context.Context, f replica.Receipt, from place, re
 		receipt.Digest = copied.Digest
 		return receipt, failure
 	})
+}
+
+func validatorOf(r replica.Receipt) (v pool.Validator) {
+	if r.ETag == replica.Unsettled {
+		return v
+	}
+	if v.ETag = r.ETag; !r.Modified.IsZero() {
+		v.Modified = r.Modified.UTC().Format(http.TimeFormat)
+	}
+	return v
 }
 
 func receiptOf(name replica.Name, v fetch.Version) replica.Receipt {

@@ -13,7 +13,7 @@ import (
 )
 
 // mostChanges bounds the memory of one commit.
-const mostChanges = 10_000
+const mostChanges = 4096
 
 var errHole = errors.New("not published, as a file that it lists is missing; the last good one stays")
 
@@ -28,15 +28,20 @@ type waiter struct {
 func (r *run) took(f replica.File, s staged) {
 	w := waiter{r.plan.Change(s.Receipt, s.draft), f.Role, f.ListedBy}
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	if r.plan.Waits(f) {
 		r.waiting = append(r.waiting, w)
 	} else {
 		r.pending = append(r.pending, w)
 	}
+	full := len(r.pending) >= mostChanges
+	if r.mu.Unlock(); full {
+		r.commitPending()
+	}
 }
 
 func (r *run) commitPending() {
+	r.committing.Lock()
+	defer r.committing.Unlock()
 	r.mu.Lock()
 	pending := r.pending
 	r.pending = nil
@@ -111,7 +116,7 @@ func (r *run) dispose() {
 type manifest struct {
 	name     replica.Name
 	file     []byte
-	modified func() time.Time
+	modified time.Time
 }
 
 // publishTogether puts manifests into the tree, with what has waited for them and some further changes.
@@ -139,7 +144,7 @@ func (r *run) publishTogether(number replica.Manifests, swap replica.Name, furth
 
 func (r *run) stageManifests(number replica.Manifests, manifests []manifest) (changes []waiter, err error) {
 	for _, m := range manifests {
-		if m.file == nil {
+		if len(m.file) == 0 {
 			changes = append(changes, r.withdraw(m.name, replica.Manifest, number)...)
 			continue
 		}
@@ -153,7 +158,7 @@ func (r *run) stageManifests(number replica.Manifests, manifests []manifest) (ch
 			r.count(m.name, s.Size, replica.Current)
 			continue
 		}
-		if receipt.Modified = r.plan.TimeFor(m.name, cmp.Or(m.modified(), r.now())); !r.DryRun {
+		if receipt.Modified = r.plan.TimeFor(m.name, cmp.Or(m.modified, r.now())); !r.DryRun {
 			if s, err = r.stageCopy(receipt, bytes.NewReader(m.file)); err != nil {
 				return nil, err
 			}

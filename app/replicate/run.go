@@ -67,6 +67,9 @@ type run struct {
 	client *fetch.Client
 	plan   *replica.Plan
 
+	helpers    sync.WaitGroup // ask ahead for what may be needed
+	committing sync.Mutex
+
 	mu      sync.Mutex
 	report  replica.Report
 	holes   replica.Manifests // those that cannot be published
@@ -105,6 +108,7 @@ func (r *run) upstream() upstream {
 }
 
 func (r *run) sync(ctx context.Context) error {
+	defer r.helpers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	up := r.upstream()

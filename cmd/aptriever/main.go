@@ -55,7 +55,8 @@ const badUsage = 2
 func main() { os.Exit(execute(os.Args[1:])) }
 
 func execute(args []string) int {
-	command, err := newParser().Parse(args)
+	parser := newParser()
+	command, err := parser.Parse(flagsFirst(parser, args))
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "aptriever: %s\n", explainUsage(err))
 		return badUsage

@@ -15,6 +15,7 @@ type Choice struct {
 	Arch   string
 	// Anyone is set if the client checks the file itself. Otherwise a pool's strangers are not asked.
 	Anyone bool
+	Only   bool // nobody but the origin is asked
 }
 
 // A Round asks endpoints for one file, one after another: the first choice, the origin, then the others.
@@ -46,7 +47,7 @@ func (r *Round) Next(now time.Time) (*Endpoint, Failure) {
 			return candidates[i], Failure{}
 		}
 	}
-	if r.set.Resolving() && !r.set.Pool {
+	if r.set.Resolving() && !r.set.Pool && !r.Only {
 		return nil, Failure{}
 	}
 	refusals := r.set.Unresolved()
@@ -61,6 +62,7 @@ func (r *Round) candidates(now time.Time) []*Endpoint {
 	var first, others []*Endpoint
 	for _, e := range r.set.Ranking(now, Need{Arch: r.Arch}) {
 		switch healthy := e.Healthy(now, r.Arch, k) && e.Reachable(now, k); {
+		case r.Only && e.Mirror != r.Origin:
 		case e == r.First && healthy:
 			first = slices.Insert(first, 0, e)
 		case e.Mirror == r.Origin && healthy:

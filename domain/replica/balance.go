@@ -13,7 +13,10 @@ func (a *amount) add(size int64) { a.files, a.bytes = a.files+1, a.bytes+max(siz
 
 // A balance weighs the files that a replica loses in a run against those that it has afterwards. Manifests and indexes
 // do not count, as an empty upstream has them too.
-type balance struct{ lost, kept amount }
+type balance struct {
+	lost, kept amount
+	fresh      int64 // of those that are kept, the ones that the tree lacks as yet
+}
 
 func (b *balance) loses(kind Kind, r Receipt) {
 	if kind != Apt || catalog.IsPackage(r.Name.Path()) {
@@ -38,12 +41,17 @@ func (p *Plan) Lacks(f File) {
 func (p *Plan) Shrinks(t *Terms) error {
 	const advice = "the replica stays as it is. If that is right, allow it with --allow-shrink"
 	lost, kept := p.balance.lost, p.balance.kept
-	if t.Kind == Feed {
+	switch t.Kind {
+	case Feed:
 		kept.bytes *= 3 // a new snapshot may well take the place of an old one and all its deltas
+	case Tree:
+		// Any page with links passes for a tree, so new files make up for none: the URL may be the wrong one.
+		kept.files, kept.bytes = kept.files-p.balance.fresh, 0
+	default:
 	}
 	switch {
 	case t.AllowShrink || lost.files == 0:
-	case kept.files == 0:
+	case p.balance.kept.files == 0:
 		return errors.New("upstream is suddenly empty; " + advice)
 	case t.Obsolete.Removes() && lost.files > kept.files && lost.bytes >= kept.bytes:
 		return fmt.Errorf("upstream has dropped most of the replica: %d files would go, and %d stay; %s", lost.files, kept.files, advice)

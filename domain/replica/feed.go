@@ -48,17 +48,23 @@ func ParseFeed(file []byte, fields Fields) (*FeedManifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	lists := 0
+	lists, stray := 0, ""
 	for i := range members {
 		m := &members[i]
 		if isDeltas := strings.EqualFold(m.name, fields.Deltas); isDeltas {
 			m.role = Delta
 		} else if !strings.EqualFold(m.name, fields.Snapshots) {
+			if other := *m; other.read(fields) == nil && len(other.entries) > 0 && other.entries[0].err == nil {
+				stray = m.name
+			}
 			continue
 		}
 		if lists++; m.read(fields) != nil {
 			return nil, fmt.Errorf("its %q is not a list", m.name)
 		}
+	}
+	if stray != "" {
+		return nil, fmt.Errorf("it lists files under %.100q, which is neither %q nor %q; other names can be set as fields", stray, fields.Snapshots, fields.Deltas)
 	}
 	if lists == 0 {
 		return nil, fmt.Errorf("it has neither %q nor %q; other names can be set as fields", fields.Snapshots, fields.Deltas)
@@ -114,7 +120,7 @@ func (e *entry) read(fields Fields) error {
 		e.Name = Name(path)
 		return cmp.Or(err, ErrEscapes)
 	}
-	if e.Size, err = strconv.ParseInt(textOf(members, fields.Size), 10, 62); err != nil || e.Size < 0 {
+	if e.Size, err = strconv.ParseInt(strings.TrimSuffix(textOf(members, fields.Size), ".0"), 10, 62); err != nil || e.Size < 0 {
 		return fmt.Errorf("its %q is not a number of bytes", fields.Size)
 	}
 	if e.Digest, err = digest.SHA256.Parse(textOf(members, fields.SHA256)); err != nil {

@@ -80,6 +80,7 @@ func TestAManifestIsReadAsPeopleSaveIt(t *testing.T) {
 func TestWhatIsNoManifestIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "not JSON", "<html>": "web page", "[]": "not a JSON object", `{"error":1}`: "neither", `{"deltas":{}}`: "not a list", `{"deltas":[`: "not JSON",
+		strings.Replace(feedOfHours(1), "snapshots", "dumps", 1): `under "dumps"`,
 	} {
 		if _, err := replica.ParseFeed([]byte(text), replica.DefaultFields()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v", text, err)

@@ -107,6 +107,8 @@ func (p planner) listed(at place, r *Receipt, collides func(Name) error) {
 		p.Fetch.places = append(p.Fetch.places, at)
 		if p.Need += max(f.Size, 0); c.local.Exists {
 			p.Before.Add(File{Receipt: c.before()})
+		} else {
+			p.balance.fresh++
 		}
 	}
 }

@@ -56,6 +56,7 @@ func TestAPlanThatLosesMostIsRefused(t *testing.T) {
 		{"nothing is removed", replica.Terms{Obsolete: replica.Keep}, filesOf(1, "x"), false},
 		{"but nothing is left", replica.Terms{Obsolete: replica.Keep}, nil, true},
 		{"a snapshot takes the place of all", replica.Terms{Kind: replica.Feed, Obsolete: replica.Delete}, filesOf(1, "xxxxx"), false},
+		{"another tree takes its place", replica.Terms{Kind: replica.Tree, Obsolete: replica.Delete}, filesOf(20, "xx"), true},
 		{"a feed has next to nothing", replica.Terms{Kind: replica.Feed, Obsolete: replica.Delete}, filesOf(2, "x"), true},
 	} {
 		m := newModel()

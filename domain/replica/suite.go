@@ -59,6 +59,9 @@ func NewSuite(folder Name, body *release.Body, number Manifests, t *Terms) (*Sui
 	return s, nil
 }
 
+// IsPlain reports whether an index is not compressed.
+func IsPlain(f *release.File) bool { return uncompressed(string(f.Name)) == string(f.Name) }
+
 func uncompressed(name string) string {
 	if slices.Contains([]string{".xz", ".gz", ".bz2", ".zst", ".lzma", ".lz4"}, path.Ext(name)) {
 		return strings.TrimSuffix(name, path.Ext(name))

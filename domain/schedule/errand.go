@@ -7,6 +7,9 @@ import (
 	"aptriever/domain/pool"
 )
 
+// wideDepth is how many of a wide run of errands share a line before the next is used: a server pauses before each answer.
+const wideDepth = 16
+
 // An errand is a request whose answer the scheduler does not judge: a release, a probe, an unlisted file.
 // It goes through the scheduler so that it shares the destination's one connection.
 type errand struct {
@@ -33,7 +36,7 @@ func (s *Scheduler) slotFor(e *errand) int {
 	best, least := 0, int64(-1)
 	for slot := range min(s.k.CrowdLines, e.crew.tuner.limit) {
 		l := s.lines[lineKey{e.Endpoint.Destination, slot}]
-		if l == nil || l.waiting == 0 && (len(l.pipeline) == 0 || !e.Alone && l.ready(s.now)) {
+		if l == nil || l.waiting == 0 && (len(l.pipeline) == 0 || !e.Alone && l.ready(s.now) && (!e.Wide || len(l.pipeline) < wideDepth)) {
 			return slot
 		}
 		if load := int64(l.waiting + len(l.pipeline)); least < 0 || load < least {

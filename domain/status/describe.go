@@ -88,9 +88,17 @@ func (s *Snapshot) Examine(stale time.Time) {
 		data.Level, data.Detail = Warn, "no mirror could be reached, so a stored release was served at "+stale.UTC().Format(time.RFC3339)
 	}
 	for _, r := range s.Replicas {
-		if s.Time.Sub(r.LastGood) > replicaLife && s.Time.Sub(s.Started) > time.Minute {
+		if r.LastGood.IsZero() && (r.Trouble != "" || s.Time.Sub(s.Started) > replicaLife) {
+			data.Level, data.Detail = Warn, fmt.Sprintf("the replica %s has had no good run yet", r.Name)
+		} else if r.isStale(s.Time) {
 			data.Level, data.Detail = Warn, fmt.Sprintf("the replica %s has had no good run for a day", r.Name)
 		}
 	}
 	s.Checks = []Check{disk, data}
+}
+
+// isStale allows one that is polled seldom its interval, unless a run has failed.
+func (r *Replica) isStale(now time.Time) bool {
+	age := now.Sub(r.LastGood)
+	return !r.LastGood.IsZero() && age > replicaLife && (r.Trouble != "" || age > r.Interval+replicaLife/2)
 }

@@ -90,6 +90,8 @@ type Replica struct {
 	Files    int64     `json:"files"`
 	Bytes    int64     `json:"bytes"`
 	Trouble  string    `json:"trouble,omitempty"`
+
+	Interval time.Duration `json:"-"` // between its runs
 }
 
 // A Level is how well something is.
