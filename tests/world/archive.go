@@ -1,6 +1,7 @@
 package world
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,11 +84,14 @@ func (a *Archive) Backdate(suite string, inRelease []byte) error {
 	return a.writeRelease(filepath.Join(a.staleRoot(), scenario.Debian, "dists", suite), text, date)
 }
 
-// writeRelease writes the plain text too, without which debmirror does not start.
+// writeRelease writes both forms, as Debian does. They share one signature.
 func (a *Archive) writeRelease(dir string, text []byte, date time.Time) error {
+	inline := a.key.Clearsign(text)
+	signature := inline[bytes.LastIndex(inline, []byte("-----BEGIN PGP SIGNATURE-----")):]
 	return errors.Join(
-		writeDated(filepath.Join(dir, "InRelease"), a.key.Clearsign(text), date),
+		writeDated(filepath.Join(dir, "InRelease"), inline, date),
 		writeDated(filepath.Join(dir, "Release"), text, date),
+		writeDated(filepath.Join(dir, "Release.gpg"), signature, date),
 	)
 }
 
