@@ -2,6 +2,7 @@ package limits_test
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"net"
@@ -18,6 +19,7 @@ func BenchmarkCrowd(b *testing.B) {
 	tryBothSides(b,
 		limit{name: "suites", at: 1024, past: 1025, words: "limit of 1024 suites", prepare: suites},
 		limit{name: "origins", at: 1024, past: 1025, words: "limit of 1024 origins", prepare: origins},
+		limit{name: "releases", at: 6, past: 7, words: "limit of 64 MB", prepare: releases},
 		limit{name: "connections", at: 10_000, past: 10_001, words: "limit of 10000", prepare: connections},
 		limit{name: "downloads", at: 50_000, past: 50_001, words: "limit of 50000 downloads", prepare: downloads},
 	)
@@ -55,17 +57,52 @@ func connections(s *site, count int) func() error {
 	return repeated(s.b, count, func(int) error { return refusalIn(s.connect().ask("/healthz")) })
 }
 
-// downloads lets apt's redirects queue files that the mirror sends too slowly to finish.
-func downloads(s *site, count int) func() error {
-	needDescriptors(s.b, count)
-	s.publish(packages, packagesOfSize(count, 4096))(asApt)
-	s.mirror.Behave(rig.On(".deb", trickle(4096)))
-	c := s.connect()
+// releases asks one origin for suites whose releases are of the largest size.
+func releases(s *site, count int) func() error {
+	origin, release := rig.NewMirror(s.b, rig.NewRepo(s.b, rig.Layout{})), crowdedRelease(10_000_000)
 	return repeated(s.b, count, func(i int) error {
-		if r := c.ask("/a/" + debPath(i)); r.Status != http.StatusFound {
-			return fmt.Errorf("%d %s", r.Status, r.Body)
+		path := fmt.Sprintf("%s/dists/s%d/Release", rig.Root, i)
+		origin.Put(path, release)
+		return s.get(s.daemon.URL + "/" + origin.Origin() + path)
+	})
+}
+
+// downloads queues unlisted files at a mirror that is too slow to finish one, and asks another for the last.
+func downloads(s *site, count int) func() error {
+	const pipelined = 50
+	s.mirror.Behave(trickle(4096))
+	other := rig.NewMirror(s.b, rig.NewRepo(s.b, rig.Layout{}))
+	other.Put("/last", []byte("a"))
+	return func() error {
+		var c connection
+		for i := range count - 1 {
+			if i%pipelined == 0 {
+				c = s.connect()
+			}
+			c.send(fmt.Sprint("/a/", i))
 		}
-		return nil
+		rig.Eventually(s.b, "all are queued", func() bool {
+			return bytes.Contains(rig.Get(s.b, s.daemon.URL+"/metrics").Body, fmt.Appendln(nil, "\naptriever_fills", count-1))
+		})
+		return s.get(s.daemon.URL + "/" + other.Origin() + "/last")
+	}
+}
+
+// BenchmarkLongQueue lets apt's redirects queue as many packages as are fetched ahead, at a mirror that finishes none.
+func BenchmarkLongQueue(b *testing.B) {
+	besideATenth(b, 10_000, func(b *testing.B, count int) {
+		needDescriptors(b, count)
+		s := newSite(b, rig.Config{})
+		s.publish(packages, packagesOfSize(count, 4096))(asApt)
+		s.mirror.Behave(rig.On(".deb", trickle(4096)))
+		c := s.connect()
+		s.measure(b, func() {
+			for i := range count {
+				if r := c.ask("/a/" + debPath(i)); r.Status != http.StatusFound {
+					b.Fatalf("number %d: %d %s", i+1, r.Status, r.Body)
+				}
+			}
+		})
 	})
 }
 
@@ -111,9 +148,14 @@ func (s *site) connect() connection {
 	return connection{conn, s.b, bufio.NewReader(conn)}
 }
 
-func (c connection) ask(path string) rig.Response {
+func (c connection) send(path string) {
 	must(c.b, c.SetDeadline(time.Now().Add(time.Minute)))
-	fmt.Fprintf(c, "GET %s HTTP/1.1\r\nHost: a\r\n%s\r\n\r\n", path, asApt)
+	_, err := fmt.Fprintf(c, "GET %s HTTP/1.1\r\nHost: a\r\n%s\r\n\r\n", path, asApt)
+	must(c.b, err)
+}
+
+func (c connection) ask(path string) rig.Response {
+	c.send(path)
 	r, err := http.ReadResponse(c.answers, nil)
 	must(c.b, err)
 	body, err := io.ReadAll(r.Body)
