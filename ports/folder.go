@@ -29,8 +29,8 @@ type Folder interface {
 	// A reader never sees a partial file. After a crash or a loss of power, the next opening finds each change either made,
 	// with its receipt, or not at all, and none made before an earlier one. A batch with a Swap is made whole or not at all.
 	Commit(batch replica.Batch) map[replica.Name]error
-	// Tidy deletes the drafts that are left, after a run that needs none of them.
-	Tidy()
+	// Tidy deletes the drafts of earlier runs that this one has not opened, or all that are left.
+	Tidy(all bool)
 	// Folds reports whether the file system takes names that differ only in letter case for the same.
 	Folds() bool
 	// Free gives the bytes that may be written, with those that drafts take already.

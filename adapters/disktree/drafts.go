@@ -37,6 +37,7 @@ func (f *Folder) Draft(id digest.Digest, size int64) (ports.Draft, span.Set, err
 	if id.IsZero() {
 		return nil, nil, fmt.Errorf("a draft without a digest: %w", fs.ErrInvalid)
 	}
+	f.unopened.Delete(f.draftName(id))
 	file, err := f.lockDraft(id)
 	if err != nil {
 		return nil, nil, err
@@ -83,12 +84,15 @@ func (f *Folder) lockDraft(id digest.Digest) (file draftfile.File, err error) {
 }
 
 // Tidy leaves a visitor's drafts for a week, as another may come back for them.
-func (f *Folder) Tidy() {
+func (f *Folder) Tidy(all bool) {
 	if f.mode == Reading {
 		return
 	}
 	drafts, _ := f.listDrafts()
 	for _, name := range drafts {
+		if _, unopened := f.unopened.Load(name); !all && !unopened {
+			continue
+		}
 		// Not the time of modification, which is upstream's from just before a draft is published.
 		stat, err := byPath(f.tree.path(name)).stat()
 		if err == nil && (f.mode == Writing || time.Since(time.Unix(stat.Ctim.Unix())) > draftfile.Life) {

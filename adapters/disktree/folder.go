@@ -43,6 +43,7 @@ type Folder struct {
 	locks     locks
 	ledger    ledger
 	looker    looker
+	unopened  sync.Map // the names of earlier runs' drafts
 
 	committing sync.Mutex
 	journals   int // the number of the last one
@@ -66,6 +67,10 @@ func Open(dir string, mode Mode, identity string) (*Folder, error) {
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", dir, err), f.release())
+	}
+	drafts, _ := f.listDrafts()
+	for _, name := range drafts {
+		f.unopened.Store(name, true)
 	}
 	return f, nil
 }

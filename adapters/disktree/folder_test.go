@@ -193,7 +193,7 @@ func TestReaderLeavesNoTrace(t *testing.T) {
 	if f.Look("a") != (replica.Local{}) || len(vouched(t, f)) > 0 {
 		t.Errorf("a missing folder has %v and %v", f.Look("a"), vouched(t, f))
 	}
-	f.Tidy()
+	f.Tidy(true)
 	scratch := f.Scratch()
 	must(t, f.Close())
 	same(t, "the parent", everything(t, top), files{})
@@ -240,7 +240,7 @@ func TestDraftResumesUntilTidy(t *testing.T) {
 	wantHeld(t, open(t, dir, Reading), 10, 0)
 	f = open(t, dir, Writing)
 	wantHeld(t, f, 10, 4)
-	f.Tidy()
+	f.Tidy(true)
 	wantHeld(t, f, 10, 0)
 }
 
@@ -287,7 +287,7 @@ func TestVisitorsLeaveOnlyTheirFiles(t *testing.T) {
 		visitors.Go(func() {
 			f := open(t, dir, Visiting)
 			commit(t, f, batchOf(drafted(t, f, replica.Create, name, name)))
-			f.Tidy()
+			f.Tidy(true)
 			must(t, f.Close())
 		})
 	}
@@ -302,9 +302,9 @@ func TestVisitorAndWriterLeaveEachOtherAlone(t *testing.T) {
 	interrupt(t, visitor)
 	commit(t, visitor, batchOf(drafted(t, visitor, replica.Create, "b", "2")))
 	same(t, "the visitor's receipts", vouched(t, visitor), files{})
-	visitor.Tidy()
+	visitor.Tidy(true)
 	must(t, visitor.Close())
-	writer.Tidy()
+	writer.Tidy(true)
 	must(t, writer.Close())
 	same(t, "the receipts", vouched(t, open(t, dir, Writing)), files{"a": "1"})
 	wantHeld(t, open(t, dir, Visiting), 10, 4)
@@ -316,7 +316,7 @@ func TestVisitorTidiesOldDrafts(t *testing.T) {
 		f := open(t, t.TempDir(), Visiting)
 		interrupt(t, f)
 		time.Sleep(time.Until(then))
-		f.Tidy()
+		f.Tidy(true)
 		wantHeld(t, f, 10, 0)
 	})
 }

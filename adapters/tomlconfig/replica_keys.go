@@ -67,7 +67,7 @@ func (l *loader) commonSettings(r *config.Replica) []replicaSetting {
 		{"", "allow_shrink", "allow-shrink", "", into(&r.AllowShrink, boolean),
 			"Go on even if most of the replica would be removed"},
 		{"", "overwrite", "overwrite", "", into(&r.Overwrite, boolean),
-			"Replace files that aptriever did not write"},
+			"Take over files that aptriever did not write: they are replaced, and removed once obsolete"},
 		{"", "auth_file", "auth-file", "FILE", func(v value) error { return l.addLogins(&r.Archive, v) },
 			"Passwords for upstream, in the format of apt's auth.conf"},
 		{"", "max_rate", "max-rate", "RATE", into(&r.MaxRate, rate),

@@ -117,7 +117,10 @@ func (e *Engine) copyFrom(ctx context.Context, c *Copy, s *stream, endpoint *poo
 		_, err := into.WriteAt(p, at)
 		return err
 	})
-	if err == nil && c.Size >= 0 && s.at != c.Size {
+	switch {
+	case err == nil && s.at < c.Size && r.Unframed:
+		err = io.ErrUnexpectedEOF // a cut looks like the end
+	case err == nil && c.Size >= 0 && s.at != c.Size:
 		return ErrResized
 	}
 	return FailureOf(ctx, err)

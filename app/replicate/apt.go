@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 	"aptriever/domain/pool"
 	"aptriever/domain/release"
 	"aptriever/domain/replica"
+	"aptriever/domain/route"
 )
 
 // apt is an upstream with releases and indexes.
@@ -20,7 +20,7 @@ type apt struct {
 	*run
 	suites  []*suite
 	indexes map[replica.Name]*index // by each of their names
-	lacking map[replica.Name]pool.Failure
+	lacking map[replica.Name]error  // the indexes that could not be had
 }
 
 func (a *apt) survey(ctx context.Context, found *replica.Survey) error {
@@ -37,14 +37,16 @@ func (a *apt) survey(ctx context.Context, found *replica.Survey) error {
 		return err
 	}
 	picker := replica.NewPicker(&a.Terms, &found.List)
+	unelected := a.holes
 	a.readSelected(ctx, picker)
 	if err := picker.Finish(); err != nil && a.holes == 0 {
 		return err
 	}
-	found.Incomplete = a.holes != 0
+	// What a suite that was not elected lists is spared, through its indexes in the tree.
+	found.Incomplete = a.holes != unelected
 	err := a.spareOthers(picker, selected, found)
 	for _, s := range a.suites {
-		a.helpers.Go(func() { s.manifests(ctx) })
+		a.helpers.Go(func() { _, _ = s.manifests(ctx) }) // publish asks again
 	}
 	return err
 }
@@ -68,27 +70,36 @@ func (a *apt) electAll(ctx context.Context) {
 // spareOthers keeps what earlier runs have brought for other suites, components and architectures.
 func (a *apt) spareOthers(picker *replica.Picker, selected []*replica.Suite, found *replica.Survey) error {
 	var others []replica.Name
-	indexes := map[replica.Name]replica.Name{}
+	indexes := map[route.Path]replica.Receipt{} // one compression of each
 	for r, err := range a.Folder.Receipts() {
 		if err != nil {
 			return err
 		}
 		if plain, _, isIndex := catalog.SplitIndex(r.Name.Path()); isIndex && r.Obsolete.IsZero() && a.Folder.Look(r.Name).Exists {
-			indexes[replica.Name(plain)] = r.Name
+			indexes[plain] = r
 		} else if _, isRelease := release.PathOf(r.Name.Path()); isRelease && a.noteRelease(r) {
 			others = append(others, r.Name.Dir())
 		}
 	}
 	found.Covers = replica.Coverage(&a.Terms, selected, others)
-	for _, name := range slices.Sorted(maps.Values(indexes)) {
-		if !found.Covers(name) {
-			if err := a.readIndex(copyInTree{a.run, name}, name, picker, 0); err != nil {
-				found.Incomplete = true
-				a.fail(name, 0, fmt.Errorf("cannot read it, so nothing is removed: %w", err))
-			}
+	for _, plain := range slices.Sorted(maps.Keys(indexes)) {
+		if r := indexes[plain]; !found.Covers(r.Name) {
+			a.spare(r, picker, found)
 		}
 	}
 	return nil
+}
+
+func (a *apt) spare(index replica.Receipt, picker *replica.Picker, found *replica.Survey) {
+	if err := a.readIndex(copyInTree{a.run, index.Name}, index.Name, picker, 0); err != nil {
+		found.Incomplete = true
+		found.Refuse(index.Name, fmt.Errorf("cannot read it, so nothing is removed: %w", err), 0)
+	}
+	for _, s := range a.suites {
+		if err := s.Outdates(index); err != nil {
+			found.Refuse(index.Name, err, 0)
+		}
+	}
 }
 
 // noteRelease reports whether the tree has a release file that it once had.
@@ -122,37 +133,15 @@ func (a *apt) lacks(f replica.File, failure pool.Failure) {
 	a.lacking[f.Name] = failure
 }
 
-func (a *apt) publish(ctx context.Context) error {
-	for _, name := range a.plan.Lacking {
-		a.lacking[name] = pool.StatusFailure(http.StatusNotFound)
-	}
+func (a *apt) publish(ctx context.Context) (disposes bool) {
 	for _, s := range a.suites {
-		further := a.settleIndexes(s)
-		a.publishTogether(s.Number, s.Swap(), further, s.manifests(ctx)...)
-	}
-	return nil
-}
-
-// settleIndexes reports a suite's holes. It gives the changes for the compressions that the tree is to do without.
-func (a *apt) settleIndexes(s *suite) (changes []waiter) {
-	holes := s.Holes(func(name replica.Name) bool { return a.lacking[name].Failed() })
-	for _, f := range slices.Concat(s.Indexes...) {
-		for i, name := range s.NamesOf(f) {
-			failure := a.lacking[name]
-			absent := isAbsent(failure)
-			switch withdrawal := a.withdraw(name, replica.Index, s.Number); {
-			case !failure.Failed():
-			case slices.Contains(holes, name):
-				a.fail(name, s.Number, failure)
-			case withdrawal == nil && absent && !slices.Contains(a.plan.Lacking, name):
-				receipt := replica.Receipt{Name: name, Standing: replica.Absent, Size: f.Size, Digest: f.Digest}
-				changes = append(changes, waiter{Change: replica.Change{Act: replica.Note, Receipt: receipt}})
-			default:
-				if changes = append(changes, withdrawal...); !absent && i == 0 {
-					a.fail(name, 0, failure)
-				}
-			}
+		changes, failures := s.Settle(a.plan, a.lacking)
+		a.refuse(failures)
+		if manifests, err := s.manifests(ctx); err != nil {
+			a.hold(s.release, s.Number, err)
+		} else {
+			a.publishTogether(s.Number, s.Swap(), changes, manifests...)
 		}
 	}
-	return changes
+	return true
 }

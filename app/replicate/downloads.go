@@ -2,8 +2,10 @@ package replicate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -38,7 +40,7 @@ type download struct {
 
 func (d *downloads) survey(ctx context.Context, found *replica.Survey) error {
 	d.byName = map[replica.Name]*download{}
-	sources, workers := map[string]*fetch.Source{}, newCrew(peekWidth)
+	sources, workers := map[string]*fetch.Source{}, newWorkers(peekWidth)
 	var listing sync.Mutex
 	for _, named := range d.Downloads {
 		one := &download{Download: named, places: []place{d.placeAmong(sources, named.URLs)}}
@@ -76,7 +78,7 @@ func (d *downloads) placeAmong(sources map[string]*fetch.Source, urls []*url.URL
 	}
 	source := sources[key]
 	at := place{Canvass: fetch.Canvass{Source: source, Choice: pool.Choice{Origin: source.Set.Seed()}}, changes: true}
-	at.Others = map[*pool.Mirror]string{}
+	at.name, at.Others = replica.Name(path.Base(urls[0].Path)), map[*pool.Mirror]string{}
 	for i, u := range urls {
 		at.Others[source.Set.Mirrors[i]] = strings.ReplaceAll(u.RequestURI()[1:], " ", "%20")
 	}
@@ -86,12 +88,13 @@ func (d *downloads) placeAmong(sources map[string]*fetch.Source, urls []*url.URL
 // inquire finds out what the user has not said of a file.
 func (d *downloads) inquire(ctx context.Context, one *download) (r replica.Receipt, err error) {
 	r = replica.Receipt{Name: one.Name, Size: one.Size, Digest: one.Digest}
-	var isFolder bool
 	switch {
 	case one.Digest.IsZero():
-		if r, isFolder, err = d.peek(ctx, one.Name, one.places[0]); isFolder {
-			return r, fmt.Errorf("it is a folder; `aptriever sync` copies folders")
+		var seen glimpse
+		if seen, err = d.peek(ctx, one.Name, one.places[0]); seen.isFolder {
+			return r, errors.New("it is a folder; `aptriever sync` copies folders")
 		}
+		r = seen.Receipt
 	case one.Size < 0:
 		r.Size = d.askSizes(ctx, one)
 	}
@@ -126,19 +129,19 @@ func (d *downloads) askSizes(ctx context.Context, one *download) int64 {
 
 // seekPool adds a distribution's mirrors to a file of its own, if a digest vouches for them: the user's, or a signed index's.
 func (d *downloads) seekPool(ctx context.Context, one *download, r *replica.Receipt) {
-	_, name, path, pooled := pool.Within(one.URLs[0])
+	_, name, inPool, pooled := pool.Within(one.URLs[0])
 	if !pooled {
 		return
 	}
 	direct := d.Archives.Direct(name)
-	if direct.Grow(); r.Digest.IsZero() && catalog.IsPackage(path) {
-		if listing := direct.Find(ctx, path, d.client.Next()); listing.Size == r.Size {
+	if direct.Grow(); r.Digest.IsZero() && catalog.IsPackage(inPool) {
+		if listing := direct.Find(ctx, inPool, d.client.Next()); listing.Size == r.Size {
 			r.Digest = listing.Digest
 		}
 	}
-	direct.Arch = catalog.Arch(path)
+	direct.Arch = catalog.Arch(inPool)
 	if !r.Digest.IsZero() {
-		one.places = slices.Insert(one.places, 0, place{Canvass: direct.Canvass, Paths: fetch.Paths{Path: path}})
+		one.places = slices.Insert(one.places, 0, place{Canvass: direct.Canvass, Paths: fetch.Paths{Path: inPool}})
 	}
 }
 

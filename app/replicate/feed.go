@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"time"
 
 	"aptriever/app/fetch"
 	"aptriever/domain/pool"
@@ -19,13 +20,14 @@ type feed struct {
 	last     keptManifest
 	manifest *replica.FeedManifest
 	found    *replica.Survey
-	missing  map[replica.Name]bool // the entries that answer 404
+	missing  []replica.Name // the files that could not be had
 }
 
 // A keptManifest is upstream's own, which the tree's may be only a part of.
 type keptManifest struct {
 	fetch.Version
-	File []byte `json:"file"`
+	File   []byte    `json:"file"`
+	Newest time.Time `json:"newest,omitzero"` // of its entries
 }
 
 func (f *feed) survey(ctx context.Context, found *replica.Survey) error {
@@ -35,11 +37,11 @@ func (f *feed) survey(ctx context.Context, found *replica.Survey) error {
 	f.found = found
 	f.manifest.List(f.Engine.Clock.Now(), &f.Terms, &found.List)
 	for _, name := range f.Feed.SideFiles {
-		side := replica.File{Role: replica.Side}
-		var err error
-		if side.Receipt, _, err = f.peek(ctx, name, f.placeOf(name)); err != nil {
+		seen, err := f.peek(ctx, name, f.placeOf(name))
+		side := replica.File{Receipt: seen.Receipt, Role: replica.Side, ListedBy: 1}
+		if side.Name = name; err != nil {
+			found.Refuse(name, err, replica.HeldBy(side, err))
 			side.Role = replica.Spared
-			found.Refuse(name, err, 0)
 		}
 		found.Add(side)
 	}
@@ -56,11 +58,18 @@ func (f *feed) readManifest(ctx context.Context) error {
 		return fetch.Errand{Path: string(f.Feed.Manifest.Path()), Header: fetch.Conditional(known)}
 	}
 	return f.read(ctx, request, func(r *ports.Response, from *pool.Mirror, body []byte) (err error) {
-		next := keptManifest{fetch.VersionOf(r, from), body}
+		next := keptManifest{Version: fetch.VersionOf(r, from), File: body}
 		if r.Status == http.StatusNotModified {
 			next = f.last
 		}
-		if f.manifest, err = replica.ParseFeed(next.File, f.Feed.Fields); err == nil && r.Status != http.StatusNotModified {
+		if f.manifest, err = replica.ParseFeed(next.File, f.Feed.Fields); err != nil || r.Status == http.StatusNotModified {
+			return err
+		}
+		// A mirror may take back its own entries, but not those of another.
+		if next.Newest = f.manifest.Newest(); next.Mirror != f.last.Mirror {
+			err = f.GoesBack(f.last.Newest, next.Newest)
+		}
+		if err == nil {
 			f.last = next
 			f.State.Save(manifestRecord, next)
 		}
@@ -69,23 +78,18 @@ func (f *feed) readManifest(ctx context.Context) error {
 }
 
 func (f *feed) lacks(file replica.File, failure pool.Failure) {
-	if failure.Cause == pool.Missing {
-		f.mu.Lock()
-		f.missing[file.Name], file.ListedBy = true, 0
-		f.plan.Lacks(file)
-		f.mu.Unlock()
-	}
-	f.plain.lacks(file, failure)
+	f.fail(file.Name, replica.HeldBy(file, failure), failure)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.missing = append(f.missing, file.Name)
 }
 
-func (f *feed) publish(context.Context) error {
-	if err := f.plan.Shrinks(&f.Terms); err != nil && len(f.missing) > 0 {
-		return err
+func (f *feed) publish(context.Context) (disposes bool) {
+	file, disposes, err := f.manifest.Settle(f.plan, &f.Terms, &f.found.List, f.missing)
+	if err != nil && len(f.missing) > 0 {
+		f.hold(f.Feed.Manifest, 1, err)
+	} else {
+		f.publishTogether(1, "", nil, manifest{f.Feed.Manifest, file, f.last.Modified})
 	}
-	kept := f.manifest.With(func(name replica.Name) bool {
-		file, listed := f.found.Find(name)
-		return listed && file.Role < replica.Spared && !f.missing[name]
-	})
-	f.publishTogether(1, "", nil, manifest{f.Feed.Manifest, kept, f.last.Modified})
-	return nil
+	return disposes
 }

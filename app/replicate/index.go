@@ -19,15 +19,14 @@ import (
 // An index is one file that a release lists. It is fetched once, whatever names it has, and whether to be read or published.
 type index struct {
 	*apt
-	suite *suite
-	file  *release.File
-	// unlikely is set for the plain form of an index that is also compressed: most archives list that, and do not have it.
-	unlikely bool
+	suite    *suite
+	file     *release.File
+	unlikely bool // to be upstream
 
-	once    sync.Mutex
-	copy    opener // nil until it is at hand
-	staged  staged
-	failure pool.Failure
+	bringing sync.Mutex
+	copy     opener // nil until it is at hand
+	staged   staged
+	failure  pool.Failure
 }
 
 // An opener is a file at hand.
@@ -76,7 +75,7 @@ func (i *index) bring(ctx context.Context, turn fetch.Turn) pool.Failure {
 	}
 	receipt := replica.Receipt{Name: i.suite.NamesOf(i.file)[0], Size: i.file.Size, Digest: i.file.Digest}
 	if i.unlikely {
-		if _, failure := i.suite.peek(ctx, receipt.Name); isAbsent(failure) {
+		if _, failure := i.suite.peek(ctx, receipt.Name); replica.IsAbsent(failure) {
 			i.failure = failure
 			return failure
 		}
@@ -94,8 +93,8 @@ func (i *index) bring(ctx context.Context, turn fetch.Turn) pool.Failure {
 
 // obtain stages the file under one of its names.
 func (i *index) obtain(ctx context.Context, as replica.Receipt, turn fetch.Turn) (staged, pool.Failure) {
-	i.once.Lock()
-	defer i.once.Unlock()
+	i.bringing.Lock()
+	defer i.bringing.Unlock()
 	if failure := i.bring(ctx, turn); failure.Failed() || as.Name == i.staged.Name {
 		return i.staged, failure
 	}
@@ -128,15 +127,11 @@ func (a *apt) readSelected(ctx context.Context, picker *replica.Picker) {
 	for _, variants := range lists {
 		turn := a.client.Next()
 		readers.Go(func() {
-			i, err := bringAny(ctx, variants, turn)
-			name := i.suite.NamesOf(i.file)[0]
-			if reading.Lock(); err == nil && ctx.Err() == nil {
-				err = a.readIndex(i.copy, name, picker, i.suite.Number)
-			}
-			if reading.Unlock(); err != nil && ctx.Err() == nil && !i.failure.Failed() {
-				a.fail(name, i.suite.Number, fmt.Errorf("cannot read it: %w", err))
-			} else if err != nil {
-				a.fail(name, i.suite.Number, err)
+			i := bringAny(ctx, variants, turn)
+			reading.Lock()
+			defer reading.Unlock()
+			if err := i.read(picker); err != nil && ctx.Err() == nil {
+				a.fail(i.suite.NamesOf(i.file)[0], i.suite.Number, err)
 			}
 		})
 	}
@@ -146,7 +141,7 @@ func (a *apt) readSelected(ctx context.Context, picker *replica.Picker) {
 // register makes the compressions of one index known by their names. It gives those that list packages.
 func (a *apt) register(s *suite, files []*release.File) (readable []*index) {
 	for _, f := range files {
-		i := &index{apt: a, suite: s, file: f, unlikely: len(files) > 1 && replica.IsPlain(f)}
+		i := &index{apt: a, suite: s, file: f, unlikely: replica.Unlikely(f, files)}
 		for _, name := range s.NamesOf(f) {
 			a.indexes[name] = i
 		}
@@ -158,18 +153,28 @@ func (a *apt) register(s *suite, files []*release.File) (readable []*index) {
 }
 
 // bringAny prefers a compression that the tree has, and of those the largest, which is the quickest to read.
-func bringAny(ctx context.Context, variants []*index, turn fetch.Turn) (*index, error) {
+func bringAny(ctx context.Context, variants []*index, turn fetch.Turn) *index {
 	for _, i := range slices.Backward(variants) {
 		if i.findLocally(ctx) {
-			return i, nil
+			return i
 		}
 	}
 	for _, i := range variants {
 		if !i.bring(ctx, turn).Failed() {
-			return i, nil
+			return i
 		}
 	}
-	return variants[0], variants[0].failure
+	return variants[0]
+}
+
+func (i *index) read(picker *replica.Picker) error {
+	if i.failure.Failed() {
+		return i.failure
+	}
+	if err := i.readIndex(i.copy, i.suite.NamesOf(i.file)[0], picker, i.suite.Number); err != nil {
+		return fmt.Errorf("cannot read it: %w", err)
+	}
+	return nil
 }
 
 func (a *apt) readIndex(at opener, name replica.Name, picker *replica.Picker, listedBy replica.Manifests) error {

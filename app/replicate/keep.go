@@ -15,9 +15,6 @@ import (
 	"aptriever/ports"
 )
 
-// retryAfter is how soon a run that has failed is made again.
-const retryAfter = 45 * time.Second
-
 // A Runner makes one run, with a folder and an engine of its own, so that no replica waits for another.
 type Runner func(ctx context.Context, job Job) *replica.Report
 
@@ -96,7 +93,7 @@ func (all *Replicas) runOnce(ctx context.Context, p *polled, trouble *background
 	if ctx.Err() != nil {
 		return 0
 	}
-	err := report.Err()
+	err, before := report.Err(), p.status.Trouble
 	trouble.Report(err)
 	all.Events.Record(eventOf(p.Name, began, report))
 	all.State.Save(p.record(), all.update(p, func(s *status.Replica) {
@@ -109,10 +106,7 @@ func (all *Replicas) runOnce(ctx context.Context, p *polled, trouble *background
 			s.Files, s.Bytes = files, report.Bytes
 		}
 	}))
-	if err != nil {
-		return min(p.PollInterval, retryAfter)
-	}
-	return p.PollInterval
+	return replica.Pause(p.PollInterval, all.Clock.Now().Sub(began), p.status.Trouble, before)
 }
 
 func (all *Replicas) update(p *polled, change func(*status.Replica)) status.Replica {

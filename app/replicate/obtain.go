@@ -25,11 +25,12 @@ type staged struct {
 type place struct {
 	fetch.Canvass
 	fetch.Paths
-	changes bool // as in fetch.Listed
+	name    replica.Name // upstream's for it
+	changes bool         // as in fetch.Listed
 }
 
 func (r *run) placeOf(name replica.Name) place {
-	return place{Canvass: r.origin.Canvass, Paths: fetch.Paths{Path: name.Path()}}
+	return place{Canvass: r.origin.Canvass, Path: name.Path(), name: name}
 }
 
 // A countedDraft shows how a file grows.
@@ -103,7 +104,9 @@ func (r *run) copyVersion(ctx context.Context, f replica.Receipt, from place, re
 	expected.Validator = validatorOf(f)
 	return r.stage(f, func(into fetch.Target) (replica.Receipt, pool.Failure) {
 		copied, failure := r.Engine.Copy(ctx, fetch.Copy{Canvass: from.Canvass, Paths: from.Paths, Digest: f.Digest, Version: expected}, into)
-		if err := replica.CheckType(f.Name, copied.Type, resized); !failure.Failed() && f.Digest.IsZero() && err != nil {
+		content := io.NewSectionReader(into, 0, copied.Size)
+		err := cmp.Or(replica.CheckType(from.name, copied.Type, resized), replica.CheckContent(from.name, copied.Type, content))
+		if !failure.Failed() && f.Digest.IsZero() && err != nil {
 			_ = into.Note(nil) // a draft that stays is not taken without its validator
 			failure = pool.Failf(pool.Wrong, "%v", err)
 		}
@@ -131,19 +134,25 @@ func receiptOf(name replica.Name, v fetch.Version) replica.Receipt {
 	return r
 }
 
-// peek learns what it can of a file that has no digest. A server that refuses only HEAD leaves all of it unknown.
-func (r *run) peek(ctx context.Context, name replica.Name, at place) (_ replica.Receipt, isFolder bool, _ error) {
-	unknown := replica.Receipt{Name: name, Size: -1}
+// A glimpse is what a file's head shows.
+type glimpse struct {
+	replica.Receipt
+	isFolder bool
+	mirror   string // "": the server refuses HEAD, and all is unknown
+}
+
+// peek learns what it can of a file that has no digest.
+func (r *run) peek(ctx context.Context, name replica.Name, at place) (glimpse, error) {
 	v, moved, failure := r.Engine.Peek(ctx, at.Canvass, at.Paths)
-	switch {
-	case failure.Failed() && failure.Status != 0 && failure.Cause != pool.Missing:
-		return unknown, false, nil
+	switch unknown := (glimpse{Name: name, Size: -1}); {
+	case failure.Status != 0 && failure.Cause != pool.Missing:
+		return unknown, nil
 	case failure.Failed():
-		return unknown, false, failure
-	case replica.IsFolder(name, moved):
-		return unknown, true, nil
+		return unknown, failure
+	case replica.IsFolder(at.name, moved):
+		return glimpse{isFolder: true}, nil
 	}
-	return receiptOf(name, v), false, replica.CheckType(name, v.Type, moved != "")
+	return glimpse{Receipt: receiptOf(name, v), mirror: v.Mirror}, replica.CheckType(at.name, v.Type, moved != "")
 }
 
 // read has the first mirror's answer that use accepts. It is for what lists other files.
@@ -186,4 +195,4 @@ func (p plain) obtain(ctx context.Context, f replica.File, turn fetch.Turn) (sta
 
 func (p plain) lacks(f replica.File, failure pool.Failure) { p.fail(f.Name, f.ListedBy, failure) }
 
-func (plain) publish(context.Context) error { return nil }
+func (plain) publish(context.Context) (disposes bool) { return true }

@@ -120,21 +120,22 @@ type manifest struct {
 }
 
 // publishTogether puts manifests into the tree, with what has waited for them and some further changes.
-func (r *run) publishTogether(number replica.Manifests, swap replica.Name, further []waiter, manifests ...manifest) {
+func (r *run) publishTogether(number replica.Manifests, swap replica.Name, further []replica.Change, manifests ...manifest) {
 	name := manifests[len(manifests)-1].name
 	if r.holes&number != 0 {
 		r.hold(name, number, errHole)
 		return
 	}
-	last, err := r.stageManifests(number, manifests)
-	if err != nil {
-		r.hold(name, number, err)
-		return
+	var last []waiter
+	for _, m := range manifests {
+		changes, err := r.stageManifest(m)
+		if err != nil {
+			r.hold(m.name, number, err)
+			return
+		}
+		last = append(last, waiters(changes, replica.Manifest, number)...)
 	}
-	listed := func(w waiter) bool { return w.listedBy&number != 0 }
-	first := append(slices.DeleteFunc(slices.Clone(r.waiting), func(w waiter) bool { return !listed(w) }), further...)
-	r.waiting = slices.DeleteFunc(r.waiting, listed)
-	slices.SortStableFunc(first, func(a, b waiter) int { return cmp.Compare(a.role, b.role) })
+	first := append(r.takeWaiting(number), waiters(further, replica.Index, number)...)
 	if swap != "" {
 		r.commit(append(first, last...), swap)
 	} else if r.commit(first, "") {
@@ -142,38 +143,45 @@ func (r *run) publishTogether(number replica.Manifests, swap replica.Name, furth
 	}
 }
 
-func (r *run) stageManifests(number replica.Manifests, manifests []manifest) (changes []waiter, err error) {
-	for _, m := range manifests {
-		if len(m.file) == 0 {
-			changes = append(changes, r.withdraw(m.name, replica.Manifest, number)...)
-			continue
-		}
-		receipt := replica.Receipt{Name: m.name, Size: int64(len(m.file)), Digest: digest.SHA256.Of(m.file)}
-		needed, err := r.plan.Needs(m.name, receipt.Digest)
-		if err != nil {
-			return nil, err
-		}
-		s := staged{Receipt: receipt}
-		if !needed {
-			r.count(m.name, s.Size, replica.Current)
-			continue
-		}
-		if receipt.Modified = r.plan.TimeFor(m.name, cmp.Or(m.modified, r.now())); !r.DryRun {
-			if s, err = r.stageCopy(receipt, bytes.NewReader(m.file)); err != nil {
-				return nil, err
-			}
-		}
-		changes = append(changes, waiter{r.plan.Change(s.Receipt, s.draft), replica.Manifest, number})
+func waiters(changes []replica.Change, role replica.Role, number replica.Manifests) (all []waiter) {
+	for _, c := range changes {
+		all = append(all, waiter{c, role, number})
 	}
-	return changes, nil
+	return all
 }
 
-// withdraw gives the removal of a file that the next manifest would contradict, if aptriever has written one.
-func (r *run) withdraw(name replica.Name, role replica.Role, number replica.Manifests) []waiter {
-	if before, exists := r.plan.Before.Find(name); exists && before.Standing == replica.Written {
-		return []waiter{{replica.Change{Act: replica.Remove, Receipt: before.Receipt}, role, number}}
+// takeWaiting gives what has waited for a manifest, in the order of publication.
+func (r *run) takeWaiting(number replica.Manifests) (taken []waiter) {
+	r.waiting = slices.DeleteFunc(r.waiting, func(w waiter) bool {
+		if w.listedBy&number != 0 {
+			taken = append(taken, w)
+		}
+		return w.listedBy&number != 0
+	})
+	slices.SortStableFunc(taken, func(a, b waiter) int { return cmp.Compare(a.role, b.role) })
+	return taken
+}
+
+// stageManifest gives the change that a manifest takes, if any.
+func (r *run) stageManifest(m manifest) ([]replica.Change, error) {
+	if len(m.file) == 0 {
+		return r.plan.Withdrawal(m.name), nil
 	}
-	return nil
+	s := staged{Name: m.name, Size: int64(len(m.file)), Digest: digest.SHA256.Of(m.file)}
+	needed, err := r.plan.Needs(m.name, s.Digest)
+	switch {
+	case err != nil:
+		return nil, err
+	case !needed && r.Overwrite:
+		return []replica.Change{r.plan.Keeping(m.name)}, nil
+	case !needed:
+		r.count(m.name, s.Size, replica.Current)
+		return nil, nil
+	}
+	if s.Modified = r.plan.TimeFor(m.name, cmp.Or(m.modified, r.now())); !r.DryRun {
+		s, err = r.stageCopy(s.Receipt, bytes.NewReader(m.file))
+	}
+	return []replica.Change{r.plan.Change(s.Receipt, s.draft)}, err
 }
 
 // stageCopy makes a draft of bytes that are at hand.

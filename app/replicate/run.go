@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aptriever/app/archive"
+	"aptriever/app/background"
 	"aptriever/app/fetch"
 	"aptriever/app/records"
 	"aptriever/domain/config"
@@ -56,16 +57,17 @@ type upstream interface {
 	obtain(ctx context.Context, f replica.File, turn fetch.Turn) (staged, pool.Failure)
 	// lacks takes a file that could not be had.
 	lacks(f replica.File, failure pool.Failure)
-	// publish publishes the manifests that have no hole.
-	publish(ctx context.Context) error
+	// publish publishes the manifests that have no hole, and reports whether that would make the rest obsolete.
+	publish(ctx context.Context) (disposes bool)
 }
 
 type run struct {
 	Parts
 	Job
-	origin archive.Direct
-	client *fetch.Client
-	plan   *replica.Plan
+	origin   archive.Direct
+	client   *fetch.Client
+	plan     *replica.Plan
+	surveyed bool // all of upstream
 
 	helpers    sync.WaitGroup // ask ahead for what may be needed
 	committing sync.Mutex
@@ -99,9 +101,9 @@ func (r *run) upstream() upstream {
 	r.origin = r.Archives.Direct(r.ArchiveName())
 	switch r.Kind {
 	case replica.Apt:
-		return &apt{run: r, lacking: map[replica.Name]pool.Failure{}}
+		return &apt{run: r, lacking: map[replica.Name]error{}}
 	case replica.Feed:
-		return &feed{plain: plain{r}, missing: map[replica.Name]bool{}}
+		return &feed{plain: plain{r}}
 	default:
 		return &tree{plain: plain{r}}
 	}
@@ -115,9 +117,7 @@ func (r *run) sync(ctx context.Context) error {
 	if err := r.draw(ctx, up); err != nil {
 		return err
 	}
-	for _, refusal := range r.plan.Fetch.Refusals {
-		r.fail(refusal.Name, refusal.ListedBy, refusal.Err)
-	}
+	r.refuse(r.plan.Fetch.Refusals)
 	for f := range r.plan.Current.All {
 		r.count(f.Name, f.Size, replica.Current)
 	}
@@ -125,14 +125,11 @@ func (r *run) sync(ctx context.Context) error {
 	if err := r.fetchAll(ctx, up); err != nil {
 		return err
 	}
-	if err := up.publish(ctx); err != nil || ctx.Err() != nil {
-		return err
-	}
-	if r.holes == 0 {
+	if up.publish(ctx) && r.holes == 0 && ctx.Err() == nil {
 		r.dispose()
 	}
-	if r.report.Failed == 0 && !r.DryRun {
-		r.Folder.Tidy()
+	if r.surveyed && ctx.Err() == nil {
+		r.Folder.Tidy(r.report.Failed == 0)
 	}
 	return nil
 }
@@ -146,6 +143,7 @@ func (r *run) draw(ctx context.Context, up upstream) (err error) {
 	if r.plan, err = replica.Draw(r.Engine.Clock.Now(), &r.Terms, survey, disk{r.Folder, ctx.Done()}); err != nil || ctx.Err() != nil {
 		return errors.Join(err, ctx.Err())
 	}
+	r.surveyed = !survey.Incomplete && r.holes == 0
 	free, err := r.Folder.Free()
 	if err = errors.Join(err, r.plan.Shrinks(&r.Terms), r.plan.Fits(free)); err != nil && r.DryRun {
 		r.fail("", 0, err) // what would be done is still worth showing
@@ -161,13 +159,11 @@ type disk struct {
 }
 
 func (d disk) Hash(name replica.Name, algorithm digest.Algorithm) (sum digest.Digest) {
-	select {
-	case <-d.stop:
+	if background.Done(d.stop) || !algorithm.Valid() {
 		return sum
-	default:
 	}
 	blob, err := d.Open(name)
-	if err != nil || !algorithm.Valid() {
+	if err != nil {
 		return sum
 	}
 	defer blob.Close()
@@ -184,6 +180,12 @@ func (r *run) fail(name replica.Name, listedBy replica.Manifests, err error) {
 	defer r.mu.Unlock()
 	r.holes |= listedBy
 	r.report.Fail(name, err, name == "")
+}
+
+func (r *run) refuse(refusals []replica.Refusal) {
+	for _, refusal := range refusals {
+		r.fail(refusal.Name, refusal.ListedBy, refusal.Err)
+	}
 }
 
 // hold says why a manifest is not published.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"io"
 	"sync"
 	"time"
 
@@ -26,22 +26,20 @@ type suite struct {
 
 	gathering sync.Once
 	gathered  []manifest
-}
-
-// isAbsent allows for a bucket, which denies what it lacks.
-func isAbsent(err error) bool {
-	failure, _ := errors.AsType[pool.Failure](err)
-	return failure.Cause == pool.Missing || failure.Status == http.StatusForbidden
+	failure   error
 }
 
 func (r *run) elect(ctx context.Context, folder replica.Name, number replica.Manifests) (*suite, error) {
 	s := &suite{run: r, release: folder.Join(release.Inline)}
 	body, winner, err := r.electFile(ctx, s.release)
-	if isAbsent(err) {
+	if replica.IsAbsent(err) {
 		s.release = folder.Join(release.Plain)
-		if body, winner, err = r.electFile(ctx, s.release); isAbsent(err) {
+		if body, winner, err = r.electFile(ctx, s.release); replica.IsAbsent(err) {
 			err = fmt.Errorf("upstream has neither this nor a Release: %w", err)
 		}
+	}
+	if err == nil {
+		err = r.GoesBack(r.dateInTree(s.release), body.Date)
 	}
 	if err != nil {
 		return nil, err
@@ -51,6 +49,20 @@ func (r *run) elect(ctx context.Context, folder replica.Name, number replica.Man
 	}
 	s.winner = winner
 	return s, nil
+}
+
+// dateInTree gives the date of a release that has been published, or none.
+func (r *run) dateInTree(name replica.Name) (date time.Time) {
+	blob, err := r.Folder.Open(name)
+	if err != nil {
+		return date
+	}
+	defer blob.Close()
+	head, _ := io.ReadAll(io.LimitReader(blob, release.PeekSize)) // what cannot be read has no date
+	if published, err := release.ParseHead(head); err == nil {
+		date = published.Date
+	}
+	return date
 }
 
 func (r *run) electFile(ctx context.Context, name replica.Name) (*release.Body, fetch.Canvass, error) {
@@ -73,21 +85,22 @@ func (s *suite) peek(ctx context.Context, name replica.Name) (time.Time, pool.Fa
 }
 
 // manifests gives the release files that are to be published, the one that was elected last.
-func (s *suite) manifests(ctx context.Context) []manifest {
+func (s *suite) manifests(ctx context.Context) ([]manifest, error) {
 	s.gathering.Do(func() {
 		elected := s.manifest(s.release.Base(), s.Body.File)
 		switch {
 		case s.release.Base() == release.Plain:
 			s.gathered = []manifest{s.manifest(release.Inline, nil), s.manifest(release.Signature, s.Body.Signature), elected}
-		case !s.damaged && !s.isNew(elected):
+		case !s.damaged && !s.run.Overwrite && !s.isNew(elected):
 			s.gathered = []manifest{elected}
 		default:
-			plain := s.plain(ctx)
+			var plain release.Body
+			plain, s.failure = s.plain(ctx)
 			s.gathered = []manifest{s.manifest(release.Signature, plain.Signature), s.manifest(release.Plain, plain.File), elected}
 		}
 		s.date(ctx)
 	})
-	return s.gathered
+	return s.gathered, s.failure
 }
 
 func (s *suite) manifest(base string, file []byte) manifest {
@@ -98,18 +111,22 @@ func (s *suite) isNew(m manifest) bool {
 	return len(m.file) > 0 && (disk{Folder: s.run.Folder}).Hash(m.name, digest.SHA256) != digest.SHA256.Of(m.file)
 }
 
-// plain gives the Release that says the same as the suite's InRelease, or an empty one.
-func (s *suite) plain(ctx context.Context) *release.Body {
-	name, needed := s.Folder.Join(release.Plain), replica.Name(release.Plain)
+// plain gives the Release that says the same as the suite's InRelease, or an empty one if upstream has none.
+func (s *suite) plain(ctx context.Context) (release.Body, error) {
+	needed := replica.Name(release.Plain)
 	if s.Body.Trust == release.Verified {
 		needed = release.Signature
 	}
-	if _, failure := s.peek(ctx, s.Folder.Join(needed)); !isAbsent(failure) {
-		if body, _, err := s.run.electFile(ctx, name); err == nil && body.SameFiles(s.Body.Release) {
-			return body
-		}
+	if _, failure := s.peek(ctx, s.Folder.Join(needed)); replica.IsAbsent(failure) {
+		return release.Body{}, nil
 	}
-	return &release.Body{}
+	switch body, _, err := s.run.electFile(ctx, s.Folder.Join(release.Plain)); {
+	case replica.IsPassing(err):
+		return release.Body{}, fmt.Errorf("not published, as the Release that goes with it cannot be had: %w", err)
+	case err == nil && body.SameFiles(s.Body.Release):
+		return *body, nil
+	}
+	return release.Body{}, nil
 }
 
 // date gives the release files that are new their times upstream.

@@ -2,10 +2,14 @@ package replicate
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"aptriever/app/background"
+	"aptriever/app/fetch"
 	"aptriever/domain/pool"
 	"aptriever/domain/replica"
 )
@@ -19,27 +23,27 @@ const (
 	commitEvery = time.Second
 )
 
-// A crew runs so many tasks at once.
-type crew struct {
-	slots chan struct{}
-	sync.WaitGroup
+// workers run so many tasks at once.
+type workers struct{ group errgroup.Group }
+
+func newWorkers(width int) *workers {
+	w := &workers{}
+	w.group.SetLimit(width)
+	return w
 }
 
-func newCrew(width int) *crew { return &crew{slots: make(chan struct{}, width)} }
-
-// start waits for a free slot, and reports false if ctx ended first.
-func (c *crew) start(ctx context.Context, task func()) bool {
-	select {
-	case c.slots <- struct{}{}:
-	case <-ctx.Done():
-		return false
+// start waits for a free worker. It reports false, and starts nothing, once ctx has ended.
+func (w *workers) start(ctx context.Context, task func()) bool {
+	if ctx.Err() == nil {
+		w.group.Go(func() error {
+			task()
+			return nil
+		})
 	}
-	c.Go(func() {
-		defer func() { <-c.slots }()
-		task()
-	})
 	return ctx.Err() == nil
 }
+
+func (w *workers) Wait() { _ = w.group.Wait() }
 
 // fetchAll fetches what the plan names, one role after another. It stops at the first failure of the disk.
 func (r *run) fetchAll(ctx context.Context, up upstream) error {
@@ -53,33 +57,34 @@ func (r *run) fetchAll(ctx context.Context, up upstream) error {
 }
 
 func (r *run) fetchRoles(ctx context.Context, stop context.CancelCauseFunc, up upstream, roles []replica.Role) {
-	listed, whole := newCrew(listedWidth), newCrew(wholeWidth)
+	listed, whole := newWorkers(listedWidth), newWorkers(wholeWidth)
 	defer listed.Wait()
 	defer whole.Wait()
 	for f := range r.plan.Fetch.All {
-		if f.Role != roles[0] && f.Role != roles[len(roles)-1] {
-			continue
-		}
-		if r.DryRun {
+		switch {
+		case !slices.Contains(roles, f.Role), r.DryRun && f.Unlikely, ctx.Err() != nil:
+		case r.DryRun:
 			r.took(f, staged{Receipt: f.Receipt})
-			continue
+		case f.Digest.IsZero() || f.Size < 0:
+			whole.start(ctx, r.task(ctx, stop, up, f))
+		default:
+			listed.start(ctx, r.task(ctx, stop, up, f))
 		}
-		workers, turn := listed, r.client.Next()
-		if f.Digest.IsZero() || f.Size < 0 {
-			workers = whole
-		}
-		if !workers.start(ctx, func() {
-			switch s, failure := up.obtain(ctx, f, turn); {
-			case !failure.Failed():
-				r.took(f, s)
-			case ctx.Err() != nil:
-			case failure.Cause == pool.Local:
-				stop(replica.Failure{Name: f.Name, Reason: failure.Error()})
-			default:
-				up.lacks(f, failure)
-			}
-		}) {
-			return
+	}
+}
+
+// task gives the work of fetching a file, which has its turn from now.
+func (r *run) task(ctx context.Context, stop context.CancelCauseFunc, up upstream, f replica.File) func() {
+	turn := r.client.Next()
+	return func() {
+		switch s, failure := up.obtain(ctx, f, turn); {
+		case !failure.Failed():
+			r.took(f, s)
+		case ctx.Err() != nil:
+		case failure.Cause == pool.Local && failure != fetch.ErrResized:
+			stop(replica.Failure{Name: f.Name, Reason: failure.Error()})
+		default:
+			up.lacks(f, failure)
 		}
 	}
 }

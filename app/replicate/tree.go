@@ -23,25 +23,18 @@ type tree struct {
 
 	walking sync.Mutex
 	found   *replica.Survey
-	seen    map[replica.Name]bool // folders
-	next    []*folder
-	linked  replica.List // files that have not been peeked at
-}
-
-// A folder is one that has been linked to.
-type folder struct {
-	name   replica.Name
-	parent *folder
-	print  digest.Digest // of its listing
+	prints  map[replica.Name]digest.Digest // of each folder's listing; none while it waits to be read
+	next    []replica.Name                 // folders
+	linked  replica.List                   // files that have not been peeked at
 }
 
 func (t *tree) survey(ctx context.Context, found *replica.Survey) error {
-	t.found, t.seen = found, map[replica.Name]bool{"": true}
-	if err := t.list(ctx, &folder{}); err != nil {
+	t.found, t.prints = found, map[replica.Name]digest.Digest{"": {}}
+	if err := t.list(ctx, ""); err != nil {
 		return fmt.Errorf("cannot list %s/: %w", t.origin.Origin.Shown(), err)
 	}
 	for len(t.next)+t.linked.Len() > 0 && ctx.Err() == nil {
-		if len(t.seen) > replica.MaxFiles || t.linked.Full() || found.Full() {
+		if len(t.prints) > replica.MaxFiles || t.linked.Full() || found.Full() {
 			return replica.ErrTooMany
 		}
 		if len(t.next) > 0 {
@@ -54,7 +47,7 @@ func (t *tree) survey(ctx context.Context, found *replica.Survey) error {
 }
 
 func (t *tree) listLevel(ctx context.Context) {
-	level, workers := t.next, newCrew(wholeWidth)
+	level, workers := t.next, newWorkers(wholeWidth)
 	t.next = nil
 	defer workers.Wait()
 	for _, f := range level {
@@ -63,25 +56,27 @@ func (t *tree) listLevel(ctx context.Context) {
 				t.walking.Lock()
 				defer t.walking.Unlock()
 				t.found.Incomplete = true
-				t.found.Refuse(f.name+"/", fmt.Errorf("cannot list it, so nothing is removed: %w", err), 0)
+				t.found.Refuse(f+"/", fmt.Errorf("cannot list it, so nothing is removed: %w", err), 0)
 			}
 		})
 	}
 }
 
-func (t *tree) list(ctx context.Context, f *folder) error {
-	listing, at, err := t.readListing(ctx, f.name)
-	if f.print = listing.Print(); err != nil || t.loops(ctx, f) {
+func (t *tree) list(ctx context.Context, folder replica.Name) error {
+	listing, at, err := t.readListing(ctx, folder)
+	if err != nil || at == folder && t.loops(ctx, folder, listing.Print()) {
 		return err
 	}
 	t.walking.Lock()
 	defer t.walking.Unlock()
-	if at != f.name {
-		t.link(at, f.parent)
+	if at != folder {
+		t.found.Overlooks(folder)
+		t.link(at)
 		return nil
 	}
+	t.prints[folder] = listing.Print()
 	for _, name := range listing.Folders {
-		t.link(at.Join(name), f)
+		t.link(at.Join(name))
 	}
 	for _, name := range listing.Files {
 		t.linkFile(at.Join(name))
@@ -95,17 +90,17 @@ func (t *tree) list(ctx context.Context, f *folder) error {
 }
 
 // link queues a folder. The caller holds t.walking.
-func (t *tree) link(name replica.Name, parent *folder) {
-	if t.seen[name] || !t.Enters(name) {
+func (t *tree) link(name replica.Name) {
+	if _, seen := t.prints[name]; seen || !t.Enters(name) {
 		return
 	}
-	t.seen[name] = true
+	t.prints[name] = digest.Digest{}
 	if _, err := replica.ParseName(string(name)); err != nil {
 		t.found.Incomplete = true
 		t.found.Refuse(name, err, 0)
 		return
 	}
-	t.next = append(t.next, &folder{name: name, parent: parent})
+	t.next = append(t.next, name)
 }
 
 // linkFile queues a file. The caller holds t.walking.
@@ -118,12 +113,15 @@ func (t *tree) linkFile(name replica.Name) {
 }
 
 // loops reports whether a folder is a link to one above it.
-func (t *tree) loops(ctx context.Context, f *folder) bool {
-	for above := f.parent; above != nil; above = above.parent {
-		if above.print != f.print {
+func (t *tree) loops(ctx context.Context, folder replica.Name, sum digest.Digest) bool {
+	for above := folder; above != ""; {
+		above = above.Dir()
+		t.walking.Lock()
+		same := t.prints[above] == sum
+		if t.walking.Unlock(); !same {
 			continue
 		}
-		if listing, _, err := t.readListing(ctx, replica.LoopProbe(above.name, f.name)); err == nil && listing.Print() == f.print {
+		if listing, _, err := t.readListing(ctx, replica.LoopProbe(above, folder)); err == nil && listing.Print() == sum {
 			return true
 		}
 	}
@@ -141,6 +139,9 @@ func (t *tree) readListing(ctx context.Context, name replica.Name) (listing repl
 		if at, err = replica.Redirected(from.URL, name, r.Moved); err != nil {
 			return err
 		}
+		if from != t.origin.Origin {
+			t.distrust()
+		}
 		address, err := url.Parse(from.Shown() + "/" + path)
 		if err == nil && at == name {
 			listing, err = replica.ParseListing(bytes.NewReader(page), address)
@@ -151,7 +152,7 @@ func (t *tree) readListing(ctx context.Context, name replica.Name) (listing repl
 }
 
 func (t *tree) peekAll(ctx context.Context) {
-	linked, workers := t.linked, newCrew(peekWidth)
+	linked, workers := t.linked, newWorkers(peekWidth)
 	t.linked = replica.List{}
 	defer workers.Wait()
 	for f := range linked.All {
@@ -161,21 +162,35 @@ func (t *tree) peekAll(ctx context.Context) {
 	}
 }
 
+// distrust keeps a mirror that stands in for the first one, and may lag behind it, from having anything removed.
+func (t *tree) distrust() {
+	t.walking.Lock()
+	defer t.walking.Unlock()
+	t.found.Incomplete = true
+}
+
 func (t *tree) peekAt(ctx context.Context, f replica.File) {
-	var isFolder bool
-	var err error
-	if !t.Trusts(f.Name) || !t.Folder.Look(f.Name).Exists {
-		f.Receipt, isFolder, err = t.peek(ctx, f.Name, t.placeOf(f.Name))
+	local := t.Folder.Look(f.Name)
+	seen, err := glimpse{Receipt: f.Receipt}, error(nil)
+	if !t.Trusts(f.Name) || !local.Exists {
+		seen, err = t.peek(ctx, f.Name, t.placeOf(f.Name))
 	}
 	t.walking.Lock()
 	defer t.walking.Unlock()
-	if isFolder {
-		t.link(f.Name, nil)
+	switch {
+	case seen.isFolder:
+		t.link(f.Name)
 		return
-	}
-	if err != nil {
-		f.Role = replica.Spared
+	case err != nil:
 		t.found.Refuse(f.Name, err, 0)
+		f.Role = replica.Spared
+	case seen.mirror != "" && seen.mirror != t.origin.Origin.Shown() && seen.Modified.Before(local.Modified):
+		f.Role = replica.Spared
+	default:
+		f.Receipt = seen.Receipt
+	}
+	if seen.mirror == "" && !local.Exists {
+		t.found.Overlooks(f.Name) // some listings link to a folder without its slash
 	}
 	t.found.Add(f)
 }

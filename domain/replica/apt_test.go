@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"aptriever/domain/digest"
+	"aptriever/domain/pool"
 	"aptriever/domain/release"
 	"aptriever/domain/replica"
 )
@@ -46,9 +47,13 @@ func TestASuiteHasWhatAClientOfTheSelectionAsksFor(t *testing.T) {
 
 func TestAnIndexCountsInAnyOneCompression(t *testing.T) {
 	s := suiteOf(t, replica.AptTerms{}, "main/binary-all/Packages", "main/binary-all/Packages.xz", "main/Contents-all.gz")
-	holes := s.Holes(func(n replica.Name) bool { return !strings.HasSuffix(string(n), ".xz") })
-	if !slices.Equal(holes, []replica.Name{"dists/s/main/Contents-all.gz"}) {
-		t.Errorf("the holes are %q", holes)
+	missing := pool.StatusFailure(404)
+	changes, holes := s.Settle(&replica.Plan{}, map[replica.Name]error{"dists/s/main/binary-all/Packages": missing, "dists/s/main/Contents-all.gz": missing})
+	if len(holes) != 1 || holes[0].Name != "dists/s/main/Contents-all.gz" || holes[0].ListedBy != s.Number {
+		t.Errorf("the holes are %v", holes)
+	}
+	if len(changes) != 1 || changes[0].Standing != replica.Absent {
+		t.Errorf("the changes are %v", changes)
 	}
 }
 

@@ -24,16 +24,17 @@ func (b *balance) loses(kind Kind, r Receipt) {
 	}
 }
 
+// keeps leaves out a spared file of no size, which upstream has not vouched for in this run.
 func (b *balance) keeps(f File) {
-	if f.Role <= Delta || f.Role >= Spared {
+	if f.Role <= Delta || f.Role >= Spared && f.Size >= 0 {
 		b.kept.add(f.Size)
 	}
 }
 
-// Lacks takes a file out of the balance that upstream lists and does not have.
-func (p *Plan) Lacks(f File) {
-	if kept := &p.balance.kept; f.Role <= Delta {
-		kept.files, kept.bytes = kept.files-1, kept.bytes-f.Size
+// misses takes a file out again that upstream lists and does not have.
+func (b *balance) misses(f File) {
+	if f.Role <= Delta {
+		b.kept.files, b.kept.bytes = b.kept.files-1, b.kept.bytes-f.Size
 	}
 }
 

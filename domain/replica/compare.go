@@ -52,12 +52,17 @@ func (c *comparison) judge(collision error) (verdict, error) {
 		return fetch, nil
 	case c.Role != Manifest && c.isCurrent():
 		return current, nil
-	case c.terms.Overwrite, c.receipt != nil && c.receipt.Standing == Written, c.Role == Manifest:
+	case c.isOurs(), c.Role == Manifest:
 		return fetch, nil
 	case c.Digest.IsZero() && (c.Size < 0 || c.Size == c.local.Size && c.Modified.IsZero()):
 		return refuse, errUnknown
 	}
 	return refuse, errForeign
+}
+
+// isOurs reports whether aptriever has written the tree's file, or is allowed to take it over.
+func (c *comparison) isOurs() bool {
+	return c.terms.Overwrite || c.receipt != nil && c.receipt.Standing == Written
 }
 
 func (c *comparison) isCurrent() bool {
@@ -109,7 +114,7 @@ func (c *comparison) renewed() (next Receipt, differs bool) {
 	} else {
 		next = c.found()
 	}
-	if c.terms.Overwrite || c.receipt != nil && c.receipt.Standing == Written {
+	if c.isOurs() {
 		next.Standing = Written
 	}
 	moved := !sameTime(next.Modified, c.local.Modified)
@@ -131,7 +136,7 @@ func (c *comparison) found() Receipt {
 // before describes a file that is to be replaced. It has a digest only if that is still true.
 func (c *comparison) before() Receipt {
 	r := Receipt{Name: c.Name, Standing: Found, Size: c.local.Size, Modified: c.local.Modified}
-	if c.terms.Overwrite || c.receipt != nil && c.receipt.Standing == Written {
+	if c.isOurs() {
 		r.Standing = Written
 	}
 	if c.Role == Manifest {

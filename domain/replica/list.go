@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -32,6 +33,8 @@ const (
 // Manifests is a set of a replica's manifests, by number.
 type Manifests uint64
 
+func (m Manifests) first() int { return bits.TrailingZeros64(uint64(m)) }
+
 // MaxManifests is how many a set can hold.
 const MaxManifests = 64
 
@@ -40,6 +43,7 @@ type File struct {
 	Receipt
 	Role     Role
 	ListedBy Manifests
+	Unlikely bool // to be there, and so not counted on
 }
 
 // A Refusal says why a file is not in the replica.
@@ -61,6 +65,9 @@ type place struct{ page, offset uint16 }
 
 // pageSize is what an offset can address. Pages spare a large list the copying of growth.
 const pageSize = 1 << 16
+
+// unlikely shares a byte with the role.
+const unlikely Role = 0x80
 
 var (
 	standings = []Standing{"", Written, Found, Absent}
@@ -96,6 +103,9 @@ func (l *List) store(f File) place {
 	const longestTag = 1024
 	var room [256]byte
 	record := appendText(appendText(room[:0], string(f.Name)), f.ETag[:min(len(f.ETag), longestTag)])
+	if f.Unlikely {
+		f.Role |= unlikely
+	}
 	record = append(record, byte(f.Role), byte(slices.Index(standings, f.Standing)), byte(f.Digest.Algorithm()))
 	record = append(record, f.Digest.Bytes()...)
 	for _, number := range [...]int64{f.Size, secondsOf(f.Modified), secondsOf(f.Obsolete), int64(f.ListedBy)} {
@@ -141,7 +151,8 @@ func (l *List) nameAt(at place) []byte {
 func (l *List) fileAt(at place) (f File) {
 	name, record := cutText(l.pages[at.page][at.offset:])
 	tag, record := cutText(record)
-	f.Name, f.ETag, f.Role, f.Standing = Name(name), string(tag), Role(record[0]), standings[record[1]]
+	f.Name, f.ETag, f.Standing = Name(name), string(tag), standings[record[1]]
+	f.Role, f.Unlikely = Role(record[0])&^unlikely, Role(record[0])&unlikely != 0
 	if algorithm := digest.Algorithm(record[2]); algorithm.Valid() {
 		f.Digest = algorithm.FromBytes(record[3:])
 	}
@@ -198,10 +209,10 @@ func (l *List) sort() {
 	l.places = distinct
 }
 
-// merge makes one file of two with the same name. The earlier role counts.
+// merge makes one file of two with the same name. The earlier role counts, and then the earlier manifest.
 func (l *List) merge(first, second place) place {
 	a, b := l.fileAt(first), l.fileAt(second)
-	if b.Role < a.Role {
+	if cmp.Or(cmp.Compare(b.Role, a.Role), cmp.Compare(b.ListedBy.first(), a.ListedBy.first())) < 0 {
 		a, b, first, second = b, a, second, first
 	}
 	switch {

@@ -7,7 +7,6 @@ import (
 	"html"
 	"io"
 	"net/url"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func ParseListing(page io.Reader, at *url.URL) (Listing, error) {
 			hasText, isListing = hasText || len(text) > 0, isListing || len(l.Files) == 0 && listingTitle.Match(text)
 		case tokens.StartTagToken, tokens.SelfClosingTagToken:
 			tag := scanner.Token()
-			if tag.DataAtom == atom.Input && strings.EqualFold(attribute(tag, "type"), "password") {
+			if asksPassword(tag) {
 				return Listing{}, errLogin
 			}
 			if href := attribute(tag, "href"); tag.DataAtom == atom.A && href != "" {
@@ -63,6 +62,10 @@ func ParseListing(page io.Reader, at *url.URL) (Listing, error) {
 		default:
 		}
 	}
+}
+
+func asksPassword(tag tokens.Token) bool {
+	return tag.DataAtom == atom.Input && strings.EqualFold(attribute(tag, "type"), "password")
 }
 
 func attribute(tag tokens.Token, name string) string {
@@ -119,13 +122,16 @@ func Redirected(base *url.URL, asked Name, moved string) (Name, error) {
 		return asked, nil
 	}
 	at, err := Below(base.EscapedPath(), moved)
-	if err != nil || strings.HasSuffix(moved, "/") {
-		return at, err
+	_, isAbove := asked.Under(at)
+	switch isFolder := strings.HasSuffix(moved, "/"); {
+	case err != nil:
+		return "", err
+	case isFolder && (at == asked || !isAbove):
+		return at, nil
+	case !isFolder && at != asked && at.Dir() == asked:
+		return asked, nil
 	}
-	if at.Dir() != asked || at == asked {
-		return "", fmt.Errorf("it leads to the page %.200q, which is not a listing", moved)
-	}
-	return asked, nil
+	return "", fmt.Errorf("it leads to %.200q, which is not its listing", moved)
 }
 
 // IsFolder reports whether redirects have shown a link that has no slash at its end to be a folder.
@@ -148,21 +154,6 @@ func LoopProbe(above, folder Name) Name {
 		folder = folder.Join(round)
 	}
 	return folder
-}
-
-var (
-	errPage   = errors.New("upstream sent a web page in its place, perhaps for a login")
-	pageNames = regexp.MustCompile(`(?i)\.([sx]?html?|php|aspx?|jsp|cgi)(\.|$)`)
-)
-
-// CheckType refuses a web page under the name of another kind of file, as a login page answers any path. A name with no
-// ending may be a page's, unless there is other cause for doubt.
-func CheckType(name Name, contentType string, doubted bool) error {
-	plausible := pageNames.MatchString(name.Base()) || path.Ext(name.Base()) == "" && !doubted
-	if strings.HasPrefix(strings.ToLower(contentType), "text/html") && !plausible {
-		return errPage
-	}
-	return nil
 }
 
 // Page writes a listing that ParseListing, a browser and other tools can read.

@@ -34,6 +34,12 @@ func (p *Plan) Needs(name Name, sum digest.Digest) (bool, error) {
 	return !exists || before.Digest != sum, nil
 }
 
+// Keeping gives the change that leaves a manifest as it is, and makes it aptriever's own.
+func (p *Plan) Keeping(name Name) Change {
+	before, _ := p.Before.Find(name)
+	return Change{Act: Note, Receipt: before.Receipt}
+}
+
 // TimeFor gives a new manifest its time. That is upstream's, unless clients would then take it for the old one.
 func (p *Plan) TimeFor(name Name, upstream time.Time) time.Time {
 	if before, exists := p.Before.Find(name); exists && !upstream.After(before.Modified) {

@@ -21,7 +21,7 @@ type Picker struct {
 	terms   *Terms
 	list    *List
 	indexes int
-	shelf   shelf // only if packages have to be compared
+	choice  choice // only if packages have to be compared
 }
 
 // NewPicker makes a picker that adds to a list.
@@ -55,11 +55,11 @@ func (p *Picker) Read(index io.Reader, listedBy Manifests) error {
 		}
 	}, func() error {
 		if s.index, s.files = p.indexes, p.filesOf(&s, listedBy); compares {
-			p.shelf.add(s.pkg)
+			p.choice.add(s.pkg)
 		} else {
 			p.add(s.files, Payload)
 		}
-		if s = (stanza{}); p.list.Full() || p.shelf.Len() > MaxFiles {
+		if s = (stanza{}); p.list.Full() || p.choice.Len() > MaxFiles {
 			return ErrTooMany
 		}
 		return nil
@@ -76,6 +76,9 @@ func (p *Picker) filesOf(s *stanza, listedBy Manifests) (files []File) {
 		f := File{Receipt: Receipt{Name: name, Size: l.Size, Digest: l.Digest}, ListedBy: listedBy}
 		if listedBy == 0 || !p.terms.Selects(name) || !s.isSource && s.arch != "" && !p.terms.Apt.HasArchitecture(s.arch) {
 			f.Role = Spared
+		}
+		if listedBy == 0 {
+			f.Size = -1
 		}
 		files = append(files, f)
 	})
@@ -98,15 +101,15 @@ func (p *Picker) add(files []File, role Role) {
 func (p *Picker) Finish() error {
 	apt := &p.terms.Apt
 	if len(apt.Packages) == 0 {
-		p.shelf.wantAll(apt.Newest)
+		p.choice.wantAll(apt.Newest)
 	}
 	for _, name := range apt.Packages {
-		if !p.shelf.wantNamed(name, apt.Newest) {
+		if !p.choice.wantNamed(name, apt.Newest) {
 			return fmt.Errorf("no selected index has a package %q", name)
 		}
 	}
-	p.shelf.wantSources()
-	for _, one := range p.shelf.all {
+	p.choice.wantSources()
+	for _, one := range p.choice.all {
 		p.add(one.files, one.role())
 	}
 	return nil

@@ -14,6 +14,26 @@ type Survey struct {
 	Incomplete bool
 	// Covers reports whether the survey would have found a file, if upstream had it.
 	Covers func(Name) bool
+
+	unseen map[Name]bool
+}
+
+// Overlooks says that a name may be that of a folder whose files were not seen.
+func (s *Survey) Overlooks(folder Name) {
+	if s.unseen == nil {
+		s.unseen = map[Name]bool{}
+	}
+	s.unseen[folder] = true
+}
+
+// vouchesFor reports whether a file that the survey has not found is gone from upstream.
+func (s *Survey) vouchesFor(n Name) bool {
+	for folder := n.Dir(); folder != ""; folder = folder.Dir() {
+		if s.unseen[folder] {
+			return false
+		}
+	}
+	return s.Covers(n)
 }
 
 // A Disk is the tree as it is.
@@ -72,7 +92,7 @@ func Draw(now time.Time, terms *Terms, survey *Survey, disk Disk) (*Plan, error)
 		}
 		if next < survey.Len() && string(survey.nameAt(survey.places[next])) == string(r.Name) {
 			takeNext(&r)
-		} else if survey.Covers(r.Name) {
+		} else if survey.vouchesFor(r.Name) {
 			p.unlisted(r, false)
 		}
 	}
@@ -105,7 +125,10 @@ func (p planner) listed(at place, r *Receipt, collides func(Name) error) {
 		}
 	case fetch:
 		p.Fetch.places = append(p.Fetch.places, at)
-		if p.Need += max(f.Size, 0); c.local.Exists {
+		if !f.Unlikely {
+			p.Need += max(f.Size, 0)
+		}
+		if c.local.Exists {
 			p.Before.Add(File{Receipt: c.before()})
 		} else {
 			p.balance.fresh++

@@ -99,3 +99,16 @@ func (c Change) Action() (Action, bool) {
 	actions := [...]Action{Create: New, Replace: Changed, Note: Current, Forget: "", Remove: Removed}
 	return actions[c.Act], c.Standing != Absent && c.Act != Forget
 }
+
+// Pause gives the time between two runs. One with trouble is soon made again, but trouble that stays the same, as of
+// one dangling link, must not keep a large upstream busy.
+func Pause(interval, took time.Duration, trouble, troubleBefore string) time.Duration {
+	const soon = 45 * time.Second
+	switch trouble {
+	case "":
+		return interval
+	case troubleBefore:
+		return min(interval, max(soon, 10*took))
+	}
+	return min(interval, soon)
+}

@@ -39,7 +39,7 @@ func FolderOf(suite string) Name {
 func NewSuite(folder Name, body *release.Body, number Manifests, t *Terms) (*Suite, error) {
 	s := &Suite{Folder: folder, Body: body, Number: number, terms: t}
 	for p := range body.Files() {
-		s.survey(string(p))
+		s.learn(string(p))
 	}
 	groups := map[string][]*release.File{}
 	for p, f := range body.Files() {
@@ -59,8 +59,10 @@ func NewSuite(folder Name, body *release.Body, number Manifests, t *Terms) (*Sui
 	return s, nil
 }
 
-// IsPlain reports whether an index is not compressed.
-func IsPlain(f *release.File) bool { return uncompressed(string(f.Name)) == string(f.Name) }
+// Unlikely reports whether f is the plain form of an index that is also compressed. Most archives list that, and do not have it.
+func Unlikely(f *release.File, variants []*release.File) bool {
+	return len(variants) > 1 && uncompressed(string(f.Name)) == string(f.Name)
+}
 
 func uncompressed(name string) string {
 	if slices.Contains([]string{".xz", ".gz", ".bz2", ".zst", ".lzma", ".lz4"}, path.Ext(name)) {
@@ -69,8 +71,8 @@ func uncompressed(name string) string {
 	return name
 }
 
-// survey learns the components and architectures from the indexes' names, as a release's own fields may call them otherwise.
-func (s *Suite) survey(name string) {
+// learn finds the components and architectures from the indexes' names, as a release's own fields may call them otherwise.
+func (s *Suite) learn(name string) {
 	folder := route.Path(name).Dir()
 	arch, isBinary := strings.CutPrefix(folder.Base(), "binary-")
 	if !isBinary && folder.Base() != "source" || folder.Dir() == "" {
@@ -182,9 +184,11 @@ func (s *Suite) List(list *List) {
 	for _, name := range releaseFiles {
 		list.Add(File{Receipt: Receipt{Name: s.Folder.Join(name), Size: -1}, Role: Manifest, ListedBy: s.Number})
 	}
-	for _, f := range slices.Concat(s.Indexes...) {
-		for _, name := range s.NamesOf(f) {
-			list.Add(File{Receipt: Receipt{Name: name, Size: f.Size, Digest: f.Digest}, Role: Index, ListedBy: s.Number})
+	for _, variants := range s.Indexes {
+		for _, f := range variants {
+			for _, name := range s.NamesOf(f) {
+				list.Add(File{Name: name, Size: f.Size, Digest: f.Digest, Role: Index, ListedBy: s.Number, Unlikely: Unlikely(f, variants)})
+			}
 		}
 	}
 }
@@ -195,16 +199,6 @@ func (s *Suite) Swap() Name {
 		return ""
 	}
 	return s.Folder
-}
-
-// Holes gives the indexes that the tree has in none of their compressions.
-func (s *Suite) Holes(lacks func(Name) bool) (holes []Name) {
-	for _, variants := range s.Indexes {
-		if !slices.ContainsFunc(variants, func(f *release.File) bool { return !slices.ContainsFunc(s.NamesOf(f), lacks) }) {
-			holes = append(holes, s.NamesOf(variants[0])[0])
-		}
-	}
-	return holes
 }
 
 // Coverage gives the test of whether a file belongs to the selection from some suites, rather than to one of the others

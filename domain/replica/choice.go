@@ -8,17 +8,17 @@ import (
 	"pault.ag/go/debian/version"
 )
 
-// A shelf holds the packages of all selected indexes, to choose among them.
-type shelf struct {
+// A choice holds the packages of all selected indexes, to choose among them.
+type choice struct {
 	all       []*pkg
 	byName    map[string][]*pkg
 	providers map[string][]*pkg
 	followed  map[string]bool // relations
 }
 
-func (s *shelf) Len() int { return len(s.all) }
+func (s *choice) Len() int { return len(s.all) }
 
-func (s *shelf) add(p pkg) {
+func (s *choice) add(p pkg) {
 	if s.byName == nil {
 		s.byName, s.providers, s.followed = map[string][]*pkg{}, map[string][]*pkg{}, map[string]bool{}
 	}
@@ -48,14 +48,14 @@ func wantNewest(candidates []*pkg, most int) (added []*pkg) {
 	return added
 }
 
-func (s *shelf) wantAll(newest int) {
+func (s *choice) wantAll(newest int) {
 	for _, versions := range s.byName {
 		wantNewest(versions, newest)
 	}
 }
 
 // wantNamed wants a package and all that it leads to, and reports whether there is one.
-func (s *shelf) wantNamed(name string, newest int) bool {
+func (s *choice) wantNamed(name string, newest int) bool {
 	named := s.satisfying(dependency.Possibility{Name: name})
 	for queue := wantNewest(named, newest); len(queue) > 0; queue = queue[1:] {
 		for relation := range strings.SplitSeq(queue[0].needs, ",") {
@@ -69,7 +69,7 @@ func (s *shelf) wantNamed(name string, newest int) bool {
 }
 
 // choose takes the first alternative that the archive can meet, as apt does on a machine that has none of them.
-func (s *shelf) choose(relation string) []*pkg {
+func (s *choice) choose(relation string) []*pkg {
 	parsed, err := dependency.Parse(relation)
 	if err != nil {
 		return nil // apt cannot install such a package either
@@ -83,7 +83,7 @@ func (s *shelf) choose(relation string) []*pkg {
 }
 
 // satisfying gives the binary packages of a name in a range of versions, or else all that provide the name.
-func (s *shelf) satisfying(wanted dependency.Possibility) []*pkg {
+func (s *choice) satisfying(wanted dependency.Possibility) []*pkg {
 	candidates := slices.DeleteFunc(slices.Clone(s.byName[wanted.Name]), func(p *pkg) bool {
 		return p.isSource || wanted.Version != nil && !wanted.Version.SatisfiedBy(p.parsedVersion())
 	})
@@ -94,7 +94,7 @@ func (s *shelf) satisfying(wanted dependency.Possibility) []*pkg {
 }
 
 // wantSources wants what the wanted binary packages were built from.
-func (s *shelf) wantSources() {
+func (s *choice) wantSources() {
 	for _, binary := range s.all {
 		if name, number := binary.sourceVersion(); binary.wanted && !binary.isSource {
 			for _, p := range s.byName[name] {
