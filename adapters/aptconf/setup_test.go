@@ -49,10 +49,10 @@ func (m *machine) expectForDebootstrap(want string) {
 func TestOnlyPublicHTTPHostsGoToTheDaemon(t *testing.T) {
 	m, d := newMachine(t, ""), answering(t, http.StatusOK)
 	check(t, m.setUp(d.URL))
-	for _, host := range strings.Fields("a.example me:pw@a.example:81 10.example 192.0.2.1 172.32.0.1 [2001:db8::1]:81") {
+	for host := range strings.FieldsSeq("a.example me:pw@a.example:81 10.example 192.0.2.1 172.32.0.1 [2001:db8::1]:81") {
 		m.expectProxy("http://"+host+"/debian", d.URL)
 	}
-	for _, host := range strings.Fields("localhost nas NAS.Local:81 a.internal 10.0.0.1 172.31.0.1 192.168.1.1 100.64.0.1 127.0.0.2 [::1] [fd00::1]:81") {
+	for host := range strings.FieldsSeq("localhost nas NAS.Local:81 a.internal 10.0.0.1 172.31.0.1 192.168.1.1 100.64.0.1 127.0.0.2 [::1] [fd00::1]:81") {
 		m.expectProxy("http://"+host+"/debian", "DIRECT")
 	}
 	m.expectProxy("https://a.example/debian", "DIRECT")

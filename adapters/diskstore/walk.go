@@ -24,7 +24,7 @@ func (s *Store) Walk(visit func(ports.Item) bool) error {
 			folders = append(folders, fmt.Sprintf("%s/blobs/%02x", s.layout.space(space), i))
 		}
 		for i, folder := range folders {
-			err := s.walkFolder(folder, ports.Item{Key: ports.Key{Space: space}, Draft: i == 0}, visit)
+			err := s.walkFolder(folder, ports.Item{Space: space, Draft: i == 0}, visit)
 			if errors.Is(err, errStopped) {
 				return nil
 			}

@@ -73,7 +73,7 @@ func drafted(t tester, f *Folder, act replica.Act, name, text string) replica.Ch
 }
 
 func bare(act replica.Act, name string) replica.Change {
-	return replica.Change{Act: act, Receipt: replica.Receipt{Name: replica.Name(name)}}
+	return replica.Change{Act: act, Name: replica.Name(name)}
 }
 
 func batchOf(changes ...replica.Change) replica.Batch { return replica.Batch{Changes: changes} }

@@ -2,6 +2,7 @@ package disktree
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -55,9 +56,7 @@ func TestSwapKeepsWhatOthersPutInTheFolder(t *testing.T) {
 	must(t, os.Chmod(dir+"/d/s/notes", 0o710))
 	commit(t, f, batch)
 	must(t, f.Close())
-	for name, text := range newSuite {
-		foreign[name] = text
-	}
+	maps.Copy(foreign, newSuite)
 	same(t, "the files", published(t, dir), foreign)
 	if info, err := os.Stat(dir + "/d/s/notes"); err != nil || info.Mode().Perm() != 0o710 {
 		t.Errorf("the folder is %v, %v", info, err)

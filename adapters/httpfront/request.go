@@ -166,7 +166,7 @@ func malformed(cause string) *refusal {
 
 // refuse takes the method, if it is known, as not even the refusal of a HEAD has a body.
 func refuse(method string, r *refusal) *turn {
-	return &turn{request: request{Request: ports.Request{Method: method}, last: true}, reply: r}
+	return &turn{Method: method, last: true, reply: r}
 }
 
 func (*refusal) Ready() bool            { return true }

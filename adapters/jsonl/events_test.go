@@ -31,7 +31,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func request() event.Event { return &event.Request{Common: event.Common{Kind: event.KindRequest}} }
+func request() event.Event { return &event.Request{Kind: event.KindRequest} }
 
 func wantRows(t *testing.T, path string, want int) {
 	t.Helper()

@@ -71,7 +71,7 @@ func TestReadGivesBackWhatWasRecorded(t *testing.T) {
 
 func TestReadTakesTheOldestFileFirstEvenAsTheyRotate(t *testing.T) {
 	file := rotatingFile{path: filepath.Join(t.TempDir(), "events.jsonl"), maxSize: 1}
-	for _, name := range strings.Split("abcdef", "") {
+	for name := range strings.SplitSeq("abcdef", "") {
 		must(t, file.append([]byte(pathLine(name)+"\n")))
 	}
 	must(t, os.Remove(file.name(2)))

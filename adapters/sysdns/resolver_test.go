@@ -42,7 +42,7 @@ func serve(server net.PacketConn) {
 		if err != nil || query.Unpack(buffer[:n]) != nil {
 			return
 		}
-		reply := dns.Message{Header: dns.Header{ID: query.ID, Response: true, RecursionAvailable: true}, Questions: query.Questions}
+		reply := dns.Message{ID: query.ID, Response: true, RecursionAvailable: true, Questions: query.Questions}
 		reply.Answers, reply.RCode = answer(query.Questions[0].Name.String(), query.Questions[0].Type)
 		packed, _ := reply.Pack()
 		_, _ = server.WriteTo(packed, client)

@@ -101,7 +101,7 @@ func (l *loader) replica(name string, given map[string]value) (config.Replica, e
 	if err != nil {
 		return config.Replica{}, err
 	}
-	r := config.Replica{Archive: config.Archive{Name: name}, Terms: defaultTerms(kind)}
+	r := config.Replica{Name: name, Terms: defaultTerms(kind)}
 	for _, s := range l.replicaSettings(&r) {
 		v, ok := given[s.key]
 		if !ok {

@@ -20,7 +20,7 @@ type Direct struct {
 // Direct gives the archive or pool of a name.
 func (r *Registry) Direct(name string) Direct {
 	m := r.names[name]
-	return Direct{m.archive, fetch.Canvass{Source: m.archive.source, Choice: pool.Choice{Origin: m.mirror}}}
+	return Direct{m.archive, fetch.Canvass{Source: m.archive.source, Origin: m.mirror}}
 }
 
 // Elect gives the current release at a path, never a stale one, and a way to ask only the mirror that has served it.

@@ -73,7 +73,7 @@ func (a *Archive) attempts(f *catalog.Finding, origin *pool.Mirror) []fetch.List
 	if f.File != nil {
 		return a.indexAttempts(f.Suite.Path, f.Body, f.File, origin)
 	}
-	own := fetch.Listed{Source: a.source, Origin: origin, Paths: fetch.Paths{Path: f.Names[0]}, Listing: f.Listing, Arch: catalog.Arch(f.Names[0])}
+	own := fetch.Listed{Source: a.source, Origin: origin, Path: f.Names[0], Listing: f.Listing, Arch: catalog.Arch(f.Names[0])}
 	own.Changes = catalog.IsAlpine(own.Path)
 	if lender := a.lender(f.Body); lender != nil {
 		return []fetch.Listed{lender.lend(own, f.Suite.Path), own}
@@ -84,7 +84,7 @@ func (a *Archive) attempts(f *catalog.Finding, origin *pool.Mirror) []fetch.List
 func (a *Archive) indexAttempts(suite route.Path, body *release.Body, file *release.File, origin *pool.Mirror) (attempts []fetch.Listed) {
 	for _, name := range catalog.NamesOf(suite, body, file) {
 		attempts = append(attempts, fetch.Listed{
-			Source: a.source, Origin: origin, Paths: fetch.Paths{Path: name}, Listing: file.Listing, Arch: catalog.Arch(name), Changes: true,
+			Source: a.source, Origin: origin, Path: name, Listing: file.Listing, Arch: catalog.Arch(name), Changes: true,
 		})
 	}
 	// A lender's mirrors have an index only if they have the same release.

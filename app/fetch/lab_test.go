@@ -76,11 +76,11 @@ func (l *lab) start() {
 
 func (l *lab) listed() fetch.Listed {
 	listing := digest.Listing{Digest: digest.SHA256.Of(l.file), Size: int64(len(l.file))}
-	return fetch.Listed{Source: l.source, Origin: l.source.Set.Seed(), Paths: fetch.Paths{Path: "a.deb"}, Listing: listing}
+	return fetch.Listed{Source: l.source, Origin: l.source.Set.Seed(), Path: "a.deb", Listing: listing}
 }
 
 func (l *lab) canvass() fetch.Canvass {
-	return fetch.Canvass{Source: l.source, Choice: pool.Choice{Origin: l.source.Set.Seed()}}
+	return fetch.Canvass{Source: l.source, Origin: l.source.Set.Seed()}
 }
 
 // want asks for the file as a new client.

@@ -196,7 +196,7 @@ func (d *download) commit() pool.Failure {
 // Receipt finds where the store has the last copy of an unlisted file.
 func (e *Engine) Receipt(source *Source, p route.Path) (ports.Key, bool) {
 	var r receipt
-	found := e.Receipts.Load(Unlisted{Canvass: Canvass{Source: source}, Path: p}.receiptName(), &r)
+	found := e.Receipts.Load(Unlisted{Source: source, Path: p}.receiptName(), &r)
 	return r.key(), found
 }
 

@@ -62,27 +62,38 @@ func (d *downloads) survey(ctx context.Context, found *replica.Survey) error {
 
 // placeAmong makes a mirror set of some URLs' servers. Files on the same servers share one, and so its pipelines.
 func (d *downloads) placeAmong(sources map[string]*fetch.Source, urls []*url.URL) place {
-	var key string
-	var members []pool.Member
-	for _, u := range urls {
-		key += fmt.Sprintln(u.Scheme, u.Host, u.User)
-		members = append(members, pool.Member{URL: route.OriginOf(u).URL(), Source: pool.Configured, Reach: address.Operator})
-	}
+	key := fmt.Sprint(serversOf(urls))
 	if sources[key] == nil {
-		sources[key] = &fetch.Source{Set: d.Engine.NewSet(urls[0].Host, members...), Logins: map[*pool.Mirror]string{}}
-		for i, u := range urls {
-			if password, _ := u.User.Password(); u.User != nil {
-				sources[key].Logins[sources[key].Set.Mirrors[i]] = config.Login{User: u.User.Username(), Password: password}.Header()
-			}
-		}
+		sources[key] = d.newSource(urls)
 	}
 	source := sources[key]
-	at := place{Canvass: fetch.Canvass{Source: source, Choice: pool.Choice{Origin: source.Set.Seed()}}, changes: true}
+	at := place{Source: source, Origin: source.Set.Seed(), changes: true}
 	at.name, at.Others = replica.Name(path.Base(urls[0].Path)), map[*pool.Mirror]string{}
 	for i, u := range urls {
 		at.Others[source.Set.Mirrors[i]] = strings.ReplaceAll(u.RequestURI()[1:], " ", "%20")
 	}
 	return at
+}
+
+func serversOf(urls []*url.URL) (servers []*url.URL) {
+	for _, u := range urls {
+		servers = append(servers, &url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host})
+	}
+	return servers
+}
+
+func (d *downloads) newSource(urls []*url.URL) *fetch.Source {
+	var members []pool.Member
+	for _, u := range urls {
+		members = append(members, pool.Member{URL: route.OriginOf(u).URL(), Source: pool.Configured, Reach: address.Operator})
+	}
+	source := &fetch.Source{Set: d.Engine.NewSet(urls[0].Host, members...), Logins: map[*pool.Mirror]string{}}
+	for i, u := range urls {
+		if password, _ := u.User.Password(); u.User != nil {
+			source.Logins[source.Set.Mirrors[i]] = config.Login{User: u.User.Username(), Password: password}.Header()
+		}
+	}
+	return source
 }
 
 // inquire finds out what the user has not said of a file.
@@ -110,7 +121,7 @@ func (d *downloads) askSizes(ctx context.Context, one *download) int64 {
 	one.sizes = make(chan int64, len(at.Set.Mirrors))
 	var asking sync.WaitGroup
 	for _, m := range at.Set.Mirrors {
-		only := fetch.Canvass{Source: at.Source, Choice: pool.Choice{Origin: m, Only: true}}
+		only := fetch.Canvass{Source: at.Source, Origin: m, Only: true}
 		asking.Go(func() {
 			if v, _, failure := d.Engine.Peek(ctx, only, at.Paths); !failure.Failed() && v.Size >= 0 {
 				one.sizes <- v.Size
@@ -141,7 +152,7 @@ func (d *downloads) seekPool(ctx context.Context, one *download, r *replica.Rece
 	}
 	direct.Arch = catalog.Arch(inPool)
 	if !r.Digest.IsZero() {
-		one.places = slices.Insert(one.places, 0, place{Canvass: direct.Canvass, Paths: fetch.Paths{Path: inPool}})
+		one.places = slices.Insert(one.places, 0, place{Canvass: direct.Canvass, Path: inPool})
 	}
 }
 

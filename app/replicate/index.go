@@ -81,7 +81,7 @@ func (i *index) bring(ctx context.Context, turn fetch.Turn) pool.Failure {
 		}
 	}
 	for _, path := range catalog.NamesOf(i.suite.release.Path(), i.suite.Body, i.file) {
-		from := place{Canvass: i.origin.Canvass, Paths: fetch.Paths{Path: path}, changes: true}
+		from := place{Canvass: i.origin.Canvass, Path: path, changes: true}
 		from.Arch = catalog.Arch(path)
 		if i.staged, i.failure = i.fetchListed(ctx, receipt, from, turn); !i.failure.Failed() {
 			i.copy = copyInDraft{i.Folder, i.staged}

@@ -118,8 +118,8 @@ func (all *Replicas) update(p *polled, change func(*status.Replica)) status.Repl
 
 func eventOf(name string, began time.Time, report *replica.Report) *event.Sync {
 	row := &event.Sync{
-		Common: event.Common{Kind: event.KindSync, Time: began, Archive: name, Duration: event.Millis(report.Seconds * 1000), Outcome: event.OK},
-		Tally:  report.Tally,
+		Kind: event.KindSync, Time: began, Archive: name, Duration: event.Millis(report.Seconds * 1000), Outcome: event.OK,
+		Tally: report.Tally,
 	}
 	if err := report.Err(); err != nil {
 		row.Outcome, row.Reason = event.Failed, err.Error()

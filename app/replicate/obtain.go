@@ -73,7 +73,7 @@ func (r *run) fetchListed(ctx context.Context, f replica.Receipt, from place, tu
 	return r.stage(f, func(into fetch.Target) (replica.Receipt, pool.Failure) {
 		asksNobody := into.Have.Len() == f.Size
 		got, failure := r.Engine.Fetch(ctx, fetch.Listed{
-			Source: from.Source, Origin: from.Origin, Paths: from.Paths, Listing: digest.Listing{Digest: f.Digest, Size: f.Size},
+			Source: from.Source, Origin: from.Origin, Paths: from.Paths, Digest: f.Digest, Size: f.Size,
 			Validator: validatorOf(f), Arch: from.Arch, Changes: from.changes,
 		}, turn, into)
 		f.Digest, f.Modified = got.Digest, got.Modified
@@ -100,7 +100,7 @@ func (r *run) fetchWhole(ctx context.Context, f replica.Receipt, from place) (st
 }
 
 func (r *run) copyVersion(ctx context.Context, f replica.Receipt, from place, resized bool) (staged, pool.Failure) {
-	expected := fetch.Version{Meta: fetch.Meta{Size: f.Size, Modified: f.Modified, ETag: f.ETag}, Mirror: from.Origin.Shown()}
+	expected := fetch.Version{Size: f.Size, Modified: f.Modified, ETag: f.ETag, Mirror: from.Origin.Shown()}
 	expected.Validator = validatorOf(f)
 	return r.stage(f, func(into fetch.Target) (replica.Receipt, pool.Failure) {
 		copied, failure := r.Engine.Copy(ctx, fetch.Copy{Canvass: from.Canvass, Paths: from.Paths, Digest: f.Digest, Version: expected}, into)

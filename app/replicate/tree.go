@@ -108,7 +108,7 @@ func (t *tree) linkFile(name replica.Name) {
 	if _, err := replica.ParseName(string(name)); t.Selects(name) && err != nil {
 		t.found.Refuse(name, err, 0)
 	} else if t.Selects(name) {
-		t.linked.Add(replica.File{Receipt: replica.Receipt{Name: name, Size: -1}})
+		t.linked.Add(replica.File{Name: name, Size: -1})
 	}
 }
 

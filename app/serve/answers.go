@@ -99,7 +99,7 @@ func (r *reply) openRelay(ctx context.Context) (fetch.File, pool.Failure) {
 		path += "/"
 	}
 	r.row.Cache = event.Bypass
-	canvass := fetch.Canvass{Source: q.Archive.Source(), Choice: pool.Choice{Origin: q.Origin}}
+	canvass := fetch.Canvass{Source: q.Archive.Source(), Origin: q.Origin}
 	return r.Engine.Relay(ctx, fetch.Relay{Canvass: canvass, Path: path + r.target.Query})
 }
 

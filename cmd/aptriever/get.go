@@ -12,7 +12,6 @@ import (
 
 	"aptriever/adapters/tomlconfig"
 	"aptriever/app/replicate"
-	"aptriever/domain/config"
 	"aptriever/domain/digest"
 	"aptriever/domain/replica"
 )
@@ -48,7 +47,7 @@ func (c *getCommand) Validate() error {
 }
 
 func (c *getCommand) Run(ctx context.Context) error {
-	job := replicate.Job{Replica: config.Replica{Terms: replica.Terms{Kind: replica.Files, Obsolete: replica.Keep, Overwrite: c.Overwrite}}}
+	job := replicate.Job{Kind: replica.Files, Obsolete: replica.Keep, Overwrite: c.Overwrite}
 	name, err := c.place(&job)
 	if c.MaxRate != "" && err == nil {
 		job.MaxRate, err = tomlconfig.Rate("--max-rate", c.MaxRate)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"aptriever/domain/digest"
 	"aptriever/domain/release"
 	"aptriever/domain/route"
 )
@@ -35,7 +34,7 @@ type Index struct {
 // Indexes lists the indexes of a release, by name.
 func Indexes(suite route.Path, body *release.Body) []Index {
 	if release.IsAlpine(suite) {
-		itself := &release.File{Name: release.Alpine, Listing: digest.Listing{Digest: body.Digest, Size: int64(len(body.File))}}
+		itself := &release.File{Name: release.Alpine, Digest: body.Digest, Size: int64(len(body.File))}
 		return []Index{{Suite: suite, Body: body, Name: release.Alpine, Variants: []*release.File{itself}}}
 	}
 	names := map[route.Path]bool{}

@@ -81,7 +81,7 @@ type ballot struct {
 }
 
 func newBallot(now time.Time, id int, e *pool.Endpoint, h *History, peek bool) *ballot {
-	b := &ballot{Ask: Ask{ID: id, Endpoint: e, Peek: peek}, asked: now, moved: now}
+	b := &ballot{ID: id, Endpoint: e, Peek: peek, asked: now, moved: now}
 	memory := e.Releases[string(h.Path)]
 	if known := h.Body(memory.Body); known != nil && memory.Validator != (pool.Validator{}) {
 		b.Known, b.Validator = known, memory.Validator
@@ -166,9 +166,8 @@ func (b *ballot) report(h *History) event.Observation {
 }
 
 func newPoll(kind event.Kind, began, now time.Time, h *History, ballots []*ballot) *event.Poll {
-	poll := &event.Poll{Common: event.Common{
-		Kind: kind, Time: began, Path: string(h.Path), Duration: event.MillisOf(now.Sub(began)), Outcome: event.OK,
-	}}
+	poll := &event.Poll{
+		Kind: kind, Time: began, Path: string(h.Path), Duration: event.MillisOf(now.Sub(began)), Outcome: event.OK}
 	for _, b := range ballots {
 		poll.Observations = append(poll.Observations, b.report(h))
 	}

@@ -157,7 +157,7 @@ func parseTime(text string) time.Time {
 
 // List adds the manifest and its files to a list.
 func (m *FeedManifest) List(now time.Time, t *Terms, list *List) {
-	list.Add(File{Receipt: Receipt{Name: t.Feed.Manifest, Size: -1}, Role: Manifest, ListedBy: 1})
+	list.Add(File{Name: t.Feed.Manifest, Size: -1, Role: Manifest, ListedBy: 1})
 	for _, member := range m.members {
 		expiry := t.Feed.Snapshots
 		if member.role == Delta {

@@ -73,7 +73,7 @@ func (p *Picker) filesOf(s *stanza, listedBy Manifests) (files []File) {
 		if refusal = err; err != nil {
 			return
 		}
-		f := File{Receipt: Receipt{Name: name, Size: l.Size, Digest: l.Digest}, ListedBy: listedBy}
+		f := File{Name: name, Size: l.Size, Digest: l.Digest, ListedBy: listedBy}
 		if listedBy == 0 || !p.terms.Selects(name) || !s.isSource && s.arch != "" && !p.terms.Apt.HasArchitecture(s.arch) {
 			f.Role = Spared
 		}

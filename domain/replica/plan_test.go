@@ -70,7 +70,7 @@ func TestAPlanThatLosesMostIsRefused(t *testing.T) {
 func TestANewManifestNeverHasTheOldOnesTime(t *testing.T) {
 	m, survey := newModel(), &replica.Survey{}
 	m.files["feed.json"] = content{"old", epoch}
-	survey.Add(replica.File{Receipt: replica.Receipt{Name: "feed.json", Size: -1}, Role: replica.Manifest})
+	survey.Add(replica.File{Name: "feed.json", Size: -1, Role: replica.Manifest})
 	plan, _ := replica.Draw(epoch, &replica.Terms{}, survey, m)
 	later := epoch.Add(time.Hour)
 	if !plan.TimeFor("feed.json", epoch).After(epoch) || !plan.TimeFor("feed.json", later).Equal(later) {

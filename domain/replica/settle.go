@@ -76,7 +76,7 @@ func (p *Plan) doWithout(name Name, f *release.File, err error) []Change {
 	if withdrawal := p.Withdrawal(name); withdrawal != nil || !IsAbsent(err) {
 		return withdrawal
 	}
-	return []Change{{Act: Note, Receipt: Receipt{Name: name, Standing: Absent, Size: f.Size, Digest: f.Digest}}}
+	return []Change{{Act: Note, Name: name, Standing: Absent, Size: f.Size, Digest: f.Digest}}
 }
 
 // Outdates says why an index of the tree that is outside the selection would not match the suite's release.

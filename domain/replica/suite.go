@@ -182,7 +182,7 @@ var releaseFiles = []Name{release.Plain, release.Signature, release.Inline}
 // List adds the suite's own files to a list.
 func (s *Suite) List(list *List) {
 	for _, name := range releaseFiles {
-		list.Add(File{Receipt: Receipt{Name: s.Folder.Join(name), Size: -1}, Role: Manifest, ListedBy: s.Number})
+		list.Add(File{Name: s.Folder.Join(name), Size: -1, Role: Manifest, ListedBy: s.Number})
 	}
 	for _, variants := range s.Indexes {
 		for _, f := range variants {

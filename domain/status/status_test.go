@@ -24,8 +24,8 @@ func TestOnlyWhatCostNoDownloadIsSaved(t *testing.T) {
 		{Common: ok, Cache: event.Miss, Bytes: 4},
 		{Common: ok, Cache: event.Bypass, Bytes: 8},
 		{Common: ok, Cache: event.Hit, Bytes: 16, Prefetched: true},
-		{Common: event.Common{Outcome: event.Failed}, Cache: event.Hit, Bytes: 32},
-		{Common: event.Common{Outcome: event.Abandoned}, Cache: event.Hit, Bytes: 64},
+		{Outcome: event.Failed, Cache: event.Hit, Bytes: 32},
+		{Outcome: event.Abandoned, Cache: event.Hit, Bytes: 64},
 	} {
 		totals.Count(&row)
 	}

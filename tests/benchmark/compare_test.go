@@ -21,7 +21,7 @@ func compareTimes(t *testing.T, seconds map[string][3]float64) report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report{Scenario: "test", outcome: outcome{Results: results}}
+	return report{Scenario: "test", Results: results}
 }
 
 func TestMedianIsShownUnlessARunFailed(t *testing.T) {
@@ -47,13 +47,13 @@ func TestOnlyHopelessContendersAreNotRepeated(t *testing.T) {
 }
 
 func TestMarkdownRatios(t *testing.T) {
-	got := markdown([]report{{Scenario: "small", Wire: 1, outcome: outcome{Results: []result{
+	got := markdown([]report{{Scenario: "small", Wire: 1, Results: []result{
 		{Name: local, Update: 1.5, Fetch: 0.5, Runs: 3},
 		{Name: best, Update: 2, Fetch: 8, MB: 100, Runs: 3},
 		{Name: nginx, Update: 2, Fetch: 6, Runs: 3},
 		{Name: aria2, Update: 2, Fetch: failed, Runs: 3, Failures: 3},
 		{Name: aptriever, Update: 2.1, Fetch: 2, Warm: 2.2, MB: 103, RSS: 40, Runs: 3},
-	}}}})
+	}}})
 	const want = "| `small` | 4.00× | peer fails | - | 3.00× | 2.00× | 0.25× | 1.05× | 1.10× | +3.0 % | 40.00 | 3/3 |\n"
 	if !strings.Contains(got, want) {
 		t.Errorf("got\n%s\nwant the row\n%s", got, want)

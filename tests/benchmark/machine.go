@@ -28,7 +28,7 @@ func (t timing) whole() float64 {
 }
 
 func (b *bench) newMachine(c contender) (m *machine, err error) {
-	m = &machine{bench: b, contender: c, apt: client{filepath.Join(c.dir, "client")}, timing: timing{update: failed, fetch: failed}}
+	m = &machine{bench: b, contender: c, apt: client{filepath.Join(c.dir, "client")}, update: failed, fetch: failed}
 	if err := m.apt.create(c.uri, c.aptConf, b.scenario.Work, b.job); err != nil {
 		return nil, err
 	}

@@ -52,39 +52,42 @@ func fetchTable(reports []report) string {
 	for _, result := range reports[0].Results {
 		columns = append(columns, code(result.Name))
 	}
-	table := header(columns...)
+	var table strings.Builder
+	table.WriteString(header(columns...))
 	for _, r := range reports {
 		cells := []string{code(r.Scenario), strconv.Itoa(r.Files), fmt.Sprintf("%.0f", r.MB), cell(r.Wire)}
 		for _, result := range r.Results {
 			cells = append(cells, cell(result.Fetch))
 		}
-		table += row(cells...)
+		table.WriteString(row(cells...))
 	}
-	return table
+	return table.String()
 }
 
 func ratioTable(reports []report, name string) string {
-	table := header("Scenario", "Faster than `best`", "than `aria2`", "than `aria2-wide`", "than the fastest peer",
-		"Fetch ÷ wire", "Fetch ÷ `best`", "Update ÷ `best`", "Warm ÷ `local`", "Link bytes over `best`", "RSS MiB", "Passed")
+	var table strings.Builder
+	table.WriteString(header("Scenario", "Faster than `best`", "than `aria2`", "than `aria2-wide`", "than the fastest peer",
+		"Fetch ÷ wire", "Fetch ÷ `best`", "Update ÷ `best`", "Warm ÷ `local`", "Link bytes over `best`", "RSS MiB", "Passed"))
 	for _, r := range reports {
 		ours, direct, floor := r.result(name), r.result(best), r.result(local)
-		table += row(code(r.Scenario),
+		table.WriteString(row(code(r.Scenario),
 			speedUp(direct, ours), speedUp(r.result(aria2), ours), speedUp(r.result(aria2Wide), ours),
 			speedUp(r.fastestPeer(), ours),
 			ratio(ours.Fetch, r.Wire), ratio(ours.Fetch, direct.Fetch), ratio(ours.Update, direct.Update),
-			ratio(ours.Warm, floor.Update+floor.Fetch), extraBytes(ours, direct), cell(ours.RSS), ours.passed())
+			ratio(ours.Warm, floor.Update+floor.Fetch), extraBytes(ours, direct), cell(ours.RSS), ours.passed()))
 	}
-	return table
+	return table.String()
 }
 
 func resultTable(reports []report) string {
-	table := header(append([]string{"Scenario", "Contender"}, resultColumns...)...)
+	var table strings.Builder
+	table.WriteString(header(append([]string{"Scenario", "Contender"}, resultColumns...)...))
 	for _, r := range reports {
 		for _, result := range r.Results {
-			table += row(append([]string{code(r.Scenario), code(result.Name)}, result.cells()...)...)
+			table.WriteString(row(append([]string{code(r.Scenario), code(result.Name)}, result.cells()...)...))
 		}
 	}
-	return table
+	return table.String()
 }
 
 // result gives the zero result for a contender that did not run.

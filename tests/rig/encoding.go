@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
@@ -38,11 +39,12 @@ func (h Hash) Of(data []byte) string {
 
 // table lists files by digest, size and name under a field's name.
 func (h Hash) table(field string, files []namedFile) string {
-	text := field + ":\n"
+	var text strings.Builder
+	text.WriteString(field + ":\n")
 	for _, f := range files {
-		text += fmt.Sprintf(" %s %d %s\n", h.Of(f.data), len(f.data), f.name)
+		fmt.Fprintf(&text, " %s %d %s\n", h.Of(f.data), len(f.data), f.name)
 	}
-	return text
+	return text.String()
 }
 
 type namedFile struct {

@@ -24,14 +24,14 @@ func (r *Repo) putPDiffs(g *Generation, current []byte) namedFile {
 		patches, downloads = append(patches, namedFile{from.name, patch}), append(downloads, download)
 	}
 
-	var index string
+	var index strings.Builder
 	for _, h := range r.Hashes {
-		index += fmt.Sprintf("%s-Current: %s %d\n", h, h.Of(current), len(current)) +
+		index.WriteString(fmt.Sprintf("%s-Current: %s %d\n", h, h.Of(current), len(current)) +
 			h.table(string(h)+"-History", older) +
 			h.table(string(h)+"-Patches", patches) +
-			h.table(string(h)+"-Download", downloads)
+			h.table(string(h)+"-Download", downloads))
 	}
-	return r.putListed(g, folder+"Index", []byte(index))
+	return r.putListed(g, folder+"Index", []byte(index.String()))
 }
 
 // edScript replaces all between the common head and the common tail. apt only

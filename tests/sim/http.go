@@ -54,7 +54,7 @@ type answer struct {
 func (n *network) answer(mirror int, r *request) answer {
 	fault, s := n.world.Mirrors[mirror].Fault, &n.servers[mirror]
 	s.requests++
-	a := answer{status: 200, Head: schedule.Head{Length: r.size, Total: r.size}, closing: fault == scenario.OneShot, ready: true}
+	a := answer{status: 200, Length: r.size, Total: r.size, closing: fault == scenario.OneShot, ready: true}
 	switch isPackage := r.file >= 0; {
 	case fault == scenario.Portal || fault == scenario.Lure:
 		a.Length, a.Total, a.wrong = portalSize, portalSize, true

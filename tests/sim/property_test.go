@@ -70,7 +70,7 @@ func TestASatelliteLinkFailsNoFileAndBenchesNobody(t *testing.T) {
 // The laggards are nearest. Once an election has heard a fresh mirror, none of them wins again.
 func TestALaggardNeverBeatsAFreshEndpoint(t *testing.T) {
 	forWorlds(t, sim.Rough, func(t *rapid.T, w *sim.World) {
-		w.Link, w.Files, w.Clients = scenario.Link{Quality: scenario.Quality{Mbit: 100}}, w.Files[:1], []sim.Client{{Files: []int{0}}}
+		w.Link, w.Files, w.Clients = scenario.Link{Mbit: 100}, w.Files[:1], []sim.Client{{Files: []int{0}}}
 		w.Mirrors[0].Fault = scenario.Healthy
 		fresh := run(w, 1).Releases
 		for range rapid.IntRange(1, 5).Draw(t, "laggards") {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,11 +40,12 @@ func listNames(dir string, p *plan) error {
 	if err != nil {
 		return err
 	}
-	hosts := "127.0.0.1 localhost " + self + "\n"
+	var hosts strings.Builder
+	hosts.WriteString("127.0.0.1 localhost " + self + "\n")
 	for _, h := range p.hosts[:len(p.Mirrors)] {
-		hosts += h.addrs[0].String() + " " + h.Host + "\n"
+		hosts.WriteString(h.addrs[0].String() + " " + h.Host + "\n")
 	}
-	return errors.Join(cover(dir, "/etc/hosts", hosts), cover(dir, "/etc/resolv.conf", "nameserver 127.0.0.1\n"))
+	return errors.Join(cover(dir, "/etc/hosts", hosts.String()), cover(dir, "/etc/resolv.conf", "nameserver 127.0.0.1\n"))
 }
 
 func (w *World) trustArchive() error {

@@ -18,7 +18,7 @@ func TestAFolderIsListed(t *testing.T) {
 	}
 	get := func(path string) *httptest.ResponseRecorder {
 		answer := httptest.NewRecorder()
-		w.answer(&host{Mirror: scenario.Mirror{Trees: []string{scenario.Debian}}}, answer, httptest.NewRequest(http.MethodGet, path, nil))
+		w.answer(&host{Trees: []string{scenario.Debian}}, answer, httptest.NewRequest(http.MethodGet, path, nil))
 		return answer
 	}
 	if to := get("/debian/doc").Header().Get("Location"); to != "/debian/doc/" {

@@ -18,7 +18,7 @@ func (p *plan) listed(tree string) iter.Seq2[string, *host] {
 				}
 			}
 		}
-		yield(literalBait, &host{Mirror: scenario.Mirror{Country: p.country(), Declared: 10_000}})
+		yield(literalBait, &host{Country: p.country(), Declared: 10_000})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -45,11 +46,12 @@ func providerOf(addr netip.Addr) int {
 }
 
 func setProviders(ctx context.Context, providers int) error {
-	script := "ip -6 addr flush dev site scope global; ip -6 route flush default\n"
+	var script strings.Builder
+	script.WriteString("ip -6 addr flush dev site scope global; ip -6 route flush default\n")
 	for i := range providers {
-		script += "ip addr add " + egressOf(i) + " dev site nodad; ip -6 route replace default dev site\n"
+		script.WriteString("ip addr add " + egressOf(i) + " dev site nodad; ip -6 route replace default dev site\n")
 	}
-	return shell(ctx, script)
+	return shell(ctx, script.String())
 }
 
 // A farSide is this process's hold on the namespace at the other end of the wire.

@@ -95,7 +95,7 @@ type site struct {
 
 func newSite(t *testing.T, faulty float64, options world.Options) *site {
 	t.Helper()
-	link := scenario.Link{Quality: scenario.Quality{Mbit: 1000}, Providers: 2}
+	link := scenario.Link{Mbit: 1000, Providers: 2}
 	s := (&scenario.Scenario{Link: link}).In(scenario.World{Seed: 1, Mirrors: 80, Faulty: faulty, Site: "DE"})
 	w, err := world.New(t.Context(), s, options)
 	must(t, err)

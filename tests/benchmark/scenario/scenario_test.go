@@ -70,8 +70,8 @@ func TestDropoutsRecur(t *testing.T) {
 
 func TestLinkFollowsItsChangesAndCuts(t *testing.T) {
 	link := Link{
-		Quality: Quality{Mbit: 100},
-		Changes: []Change{{At: 5, Quality: Quality{Mbit: 2}}, {At: 20, Quality: Quality{Mbit: 50}}},
+		Mbit:    100,
+		Changes: []Change{{At: 5, Mbit: 2}, {At: 20, Mbit: 50}},
 		Cuts:    []Outage{{At: 10, For: 5}},
 	}
 	for second, want := range map[int]float64{0: 100, 5: 2, 12: 2, 19: 2, 20: 50, 900: 50} {
