@@ -61,6 +61,18 @@ tasks:
         go test ./tests/endure -count 1 -timeout 1h -v -run '^Test{{title .CLI_ARGS}}' -endure
         {{end}}
 
+  limits:
+    desc: Try each limit from both sides, and jobs of ten times the usual size (needs apt, and 15 GB of disk)
+    cmds:
+      - go test ./tests/limits -timeout 1h -benchtime 1x -bench {{.CLI_ARGS | default "."}}
+
+  fuzz:
+    desc: Run every fuzz test, one after another (takes TIME=10s)
+    cmds:
+      - >-
+        git grep -Eo '^func Fuzz\w+' -- '*_test.go' | sed -E 's,/[^/]*:func , ,' | while read -r folder name; do
+        go test "./$folder" -run '^$' -fuzz "^$name\$" -fuzztime {{.TIME | default "10s"}} || exit; done
+
   sizes:
     desc: Give the simulator the package sizes of the scenarios that the benchmark has run
     cmds:
