@@ -2,12 +2,13 @@ package diskstore
 
 import (
 	"context"
-	"io/fs"
+	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"aptriever/adapters/internal/batch"
 	"aptriever/adapters/internal/draftfile"
 	"aptriever/ports"
 )
@@ -24,26 +25,16 @@ const (
 // A syncer turns committed drafts into blobs, in batches.
 type syncer struct {
 	layout  layout
-	started chan struct{} // a batch has its first file
-	full    chan struct{}
-	closing chan struct{}
-
+	queue   *batch.Queue[*unsynced]
 	syncing sync.Mutex // held for a whole batch
 
-	mu     sync.RWMutex
-	files  map[ports.Key]*unsynced
-	batch  []*unsynced
-	closed bool
+	mu    sync.RWMutex
+	files map[ports.Key]*unsynced // queued, or being synced
 }
 
 func newSyncer(l layout) *syncer {
-	return &syncer{
-		layout:  l,
-		started: make(chan struct{}, 1),
-		full:    make(chan struct{}, 1),
-		closing: make(chan struct{}),
-		files:   map[ports.Key]*unsynced{},
-	}
+	queue := batch.NewQueue[*unsynced](batch.Bounds{Delay: syncDelay, Enough: fullBatch})
+	return &syncer{layout: l, queue: queue, files: map[ports.Key]*unsynced{}}
 }
 
 func (s *syncer) find(key ports.Key) *unsynced {
@@ -57,71 +48,32 @@ func (s *syncer) add(key ports.Key, file draftfile.File) error {
 	if s.find(key).exists() {
 		return file.Remove() // the same bytes are waiting already
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return fs.ErrClosed
-	}
 	shared, err := file.Share()
 	if err != nil {
 		return err
 	}
-	s.files[key] = &unsynced{key: key, file: shared}
-	s.batch = append(s.batch, s.files[key])
-	switch len(s.batch) {
-	case 1:
-		signal(s.started)
-	case fullBatch:
-		signal(s.full)
+	u := &unsynced{key: key, file: shared}
+	s.mu.Lock() // first, or a batch could forget the file before it is known
+	defer s.mu.Unlock()
+	if err := s.queue.Add(u); err != nil {
+		return errors.Join(err, shared.Close())
 	}
+	s.files[key] = u
 	return nil
 }
 
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 // close makes run sync its last batch and return.
-func (s *syncer) close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.closed {
-		s.closed = true
-		close(s.closing)
-	}
-}
+func (s *syncer) close() { s.queue.Close() }
 
 // run syncs until close. Once ctx ends, it leaves the remaining files among the drafts.
-func (s *syncer) run(ctx context.Context) {
-	for {
-		select {
-		case <-s.started:
-			s.gather()
-			s.syncBatch(ctx)
-		case <-s.closing:
-			s.syncBatch(ctx)
-			return
-		}
-	}
-}
-
-func (s *syncer) gather() {
-	select {
-	case <-time.After(syncDelay):
-	case <-s.full:
-	case <-s.closing:
-	}
-}
+func (s *syncer) run(ctx context.Context) { s.queue.Run(func() { s.syncBatch(ctx) }) }
 
 func (s *syncer) syncBatch(ctx context.Context) {
 	s.syncing.Lock()
 	defer s.syncing.Unlock()
 	var group errgroup.Group
 	group.SetLimit(syncWidth)
-	for _, u := range s.takeBatch() {
+	for _, u := range s.queue.Take() {
 		group.Go(func() error {
 			if ctx.Err() == nil {
 				u.settle(s.layout)
@@ -131,13 +83,6 @@ func (s *syncer) syncBatch(ctx context.Context) {
 		})
 	}
 	_ = group.Wait()
-}
-
-func (s *syncer) takeBatch() (batch []*unsynced) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	batch, s.batch = s.batch, nil
-	return batch
 }
 
 func (s *syncer) forget(u *unsynced) {

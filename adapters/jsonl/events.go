@@ -7,8 +7,10 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"aptriever/adapters/internal/batch"
 	"aptriever/domain/event"
 )
 
@@ -27,15 +29,9 @@ var errBehind = errors.New("events come faster than the disk takes them")
 type Events struct {
 	version string
 	log     *slog.Logger
-	started chan struct{} // a batch has its first event
-	full    chan struct{}
-	closing chan struct{}
+	queue   *batch.Queue[event.Event]
+	dropped atomic.Bool // since the last batch
 	writer  sync.WaitGroup
-
-	mu      sync.Mutex
-	queue   []event.Event
-	dropped bool
-	open    bool
 
 	// Only the writer uses these.
 	file   rotatingFile
@@ -44,106 +40,56 @@ type Events struct {
 
 // Open starts writing events to path, or nowhere if that is empty. Trouble with the file goes to log.
 func Open(path, version string, log *slog.Logger) *Events {
-	e := &Events{
-		version: version,
-		log:     log,
-		started: make(chan struct{}, 1),
-		full:    make(chan struct{}, 1),
-		closing: make(chan struct{}),
-		open:    path != "",
-		file:    rotatingFile{path: path, maxSize: maxFileSize},
-	}
-	if e.open {
-		e.writer.Go(e.run)
+	e := newEvents(path, version, log)
+	if path == "" {
+		e.queue.Close()
+	} else {
+		e.writer.Go(func() { e.queue.Run(e.flush) })
 	}
 	return e
 }
 
-// Record queues an event, or drops it if the queue is full.
-func (e *Events) Record(row event.Event) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if !e.open {
-		return
-	}
-	if len(e.queue) == maxQueue {
-		e.dropped = true
-		return
-	}
-	e.queue = append(e.queue, row)
-	switch len(e.queue) {
-	case 1:
-		signal(e.started)
-	case fullBatch:
-		signal(e.full)
+func newEvents(path, version string, log *slog.Logger) *Events {
+	return &Events{
+		version: version,
+		log:     log,
+		queue:   batch.NewQueue[event.Event](batch.Bounds{Delay: flushDelay, Enough: fullBatch, Limit: maxQueue}),
+		file:    rotatingFile{path: path, maxSize: maxFileSize},
 	}
 }
 
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
+// Record queues an event, or drops it if the queue is full.
+func (e *Events) Record(row event.Event) {
+	if errors.Is(e.queue.Add(row), batch.ErrFull) {
+		e.dropped.Store(true)
 	}
 }
 
 // Close writes what is queued. Later events are dropped.
 func (e *Events) Close() {
-	e.mu.Lock()
-	if e.open {
-		e.open = false
-		close(e.closing)
-	}
-	e.mu.Unlock()
+	e.queue.Close()
 	e.writer.Wait()
 }
 
-func (e *Events) run() {
-	for {
-		select {
-		case <-e.started:
-			e.gather()
-			e.flush()
-		case <-e.closing:
-			e.flush()
-			return
-		}
-	}
-}
-
-func (e *Events) gather() {
-	select {
-	case <-time.After(flushDelay):
-	case <-e.full:
-	case <-e.closing:
-	}
-}
-
 func (e *Events) flush() {
-	batch, dropped := e.take()
-	if len(batch) == 0 {
+	rows := e.queue.Take()
+	if len(rows) == 0 {
 		return
 	}
-	err := e.file.append(e.encode(batch))
+	dropped := e.dropped.Swap(false)
+	err := e.file.append(e.encode(rows))
 	if err == nil && dropped {
 		err = errBehind
 	}
 	e.report(err)
 }
 
-func (e *Events) take() (batch []event.Event, dropped bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	batch, dropped = e.queue, e.dropped
-	e.queue, e.dropped = nil, false
-	return batch, dropped
-}
-
-func (e *Events) encode(batch []event.Event) []byte {
+func (e *Events) encode(rows []event.Event) []byte {
 	const usualRow = 320
-	lines := bytes.NewBuffer(make([]byte, 0, usualRow*len(batch)))
+	lines := bytes.NewBuffer(make([]byte, 0, usualRow*len(rows)))
 	encoder := json.NewEncoder(lines)
 	encoder.SetEscapeHTML(false)
-	for _, row := range batch {
+	for _, row := range rows {
 		row.Head().Version = e.version
 		_ = encoder.Encode(row) // a row that JSON cannot hold, as with an infinite rate, is left out whole
 	}

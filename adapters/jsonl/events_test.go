@@ -92,13 +92,17 @@ func TestOutageIsLoggedAtItsStartAndEnd(t *testing.T) {
 	})
 }
 
-func TestQueueIsBounded(t *testing.T) {
-	stalled := &Events{open: true}
+func TestEventsBeyondTheQueueAreDroppedAndThatIsLogged(t *testing.T) {
+	var log strings.Builder
+	path := filepath.Join(t.TempDir(), "events.jsonl")
+	stalled := newEvents(path, "1.2", slog.New(slog.NewTextHandler(&log, nil)))
 	for range maxQueue + 10 {
 		stalled.Record(request())
 	}
-	if batch, dropped := stalled.take(); len(batch) != maxQueue || !dropped {
-		t.Errorf("queued %d, dropped: %v", len(batch), dropped)
+	stalled.flush()
+	wantRows(t, path, maxQueue)
+	if !strings.Contains(log.String(), errBehind.Error()) {
+		t.Errorf("logged:\n%s", &log)
 	}
 }
 
@@ -106,7 +110,7 @@ func TestEmptyPathDiscards(t *testing.T) {
 	e := Open("", "1.2", quiet)
 	e.Record(request())
 	e.Close()
-	if len(e.queue) > 0 {
+	if len(e.queue.Take()) > 0 {
 		t.Error("the event was kept")
 	}
 }
