@@ -3,6 +3,8 @@ package jsonl
 import (
 	"bufio"
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -11,14 +13,14 @@ import (
 	"slices"
 	"syscall"
 
-	// Several times as fast as encoding/json, which needs too long for a million rows.
-	"github.com/segmentio/encoding/json"
-
 	"aptriever/domain/event"
 )
 
 // maxLine has room for the longest row: a sweep of a thousand mirrors, with their headers.
 const maxLine = 4 << 20
+
+// lenient takes a row whatever bytes a client or a mirror put into its texts.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // Read calls visit for each event in the file at path and those rotated out of it, oldest file first.
 // It skips and counts damaged and overlong lines. With no file at all, the error is fs.ErrNotExist.
@@ -95,7 +97,7 @@ func (r *reader) discardLine() (err error) {
 	return err
 }
 
-// take reports whether the line is whole. One of a kind that only a newer version writes is, and is passed over.
+// take reports whether the line is whole. One of another kind, such as a replica's run, is passed over.
 func (r *reader) take(line []byte) bool {
 	var row event.Event
 	switch kind := kindOf(line); kind {
@@ -106,9 +108,9 @@ func (r *reader) take(line []byte) bool {
 	case event.KindElection, event.KindRecheck, event.KindSweep:
 		row = new(event.Poll)
 	default:
-		return kind != "" && json.Valid(line)
+		return kind != "" && jsontext.Value(line).IsValid(lenient)
 	}
-	if json.Unmarshal(line, row) != nil {
+	if json.Unmarshal(line, row, lenient) != nil {
 		return false
 	}
 	r.visit(row)
