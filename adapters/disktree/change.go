@@ -3,7 +3,6 @@ package disktree
 import (
 	"errors"
 	"io/fs"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -108,38 +107,4 @@ func (p place) remove(name replica.Name, to attic) error {
 		return to.take(p, name)
 	}
 	return failure("remove", name, p.unlink())
-}
-
-func (p place) unlink() error { return unix.Unlinkat(p.folder, p.base, 0) }
-
-// setTime leaves the time alone if t is zero, or is beyond what this machine can store.
-func (p place) setTime(t time.Time) error {
-	spec, err := unix.TimeToTimespec(t)
-	if t.IsZero() || err != nil {
-		return nil
-	}
-	return unix.UtimesNanoAt(p.folder, p.base, []unix.Timespec{spec, spec}, unix.AT_SYMLINK_NOFOLLOW)
-}
-
-// moveTo renames a file, or fails with EEXIST. Only a file system that has neither exclusive renames nor links leaves a moment for a race.
-func (p place) moveTo(to place) error {
-	if err := renameExclusive(p, to); !isUnsupported(err) {
-		return err
-	}
-	err := unix.Linkat(p.folder, p.base, to.folder, to.base, 0)
-	switch {
-	case err == nil:
-		return p.unlink()
-	case !isUnsupported(err):
-		return err
-	}
-	if _, err := to.stat(); err == nil {
-		return unix.EEXIST
-	}
-	return unix.Renameat(p.folder, p.base, to.folder, to.base)
-}
-
-// isUnsupported knows the ways in which kernels, file systems and sandboxes turn down a link or a special rename.
-func isUnsupported(err error) bool {
-	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EINVAL) || errors.Is(err, unix.EPERM)
 }

@@ -1,13 +1,10 @@
 package disktree
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -26,28 +23,6 @@ const (
 // A tree is the path of a folder, in which no symbolic link is followed. It is entered one folder at a
 // time, by descriptors, so a link that appears after a check leads nowhere either.
 type tree string
-
-// A place is a name in an open folder.
-type place struct {
-	folder int
-	base   string
-}
-
-// byPath is a place in the state, which nobody else can write in.
-func byPath(path string) place { return place{unix.AT_FDCWD, path} }
-
-// An obstacle has a name that a file or a folder needs.
-type obstacle struct {
-	name replica.Name
-	what string
-}
-
-func (o obstacle) Error() string { return fmt.Sprintf("%s is %s", o.name, o.what) }
-
-// isAbsent reports whether an error says that a name is not that of a file.
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.As(err, new(obstacle)) || errors.Is(err, unix.ENAMETOOLONG)
-}
 
 func (t tree) path(name replica.Name) string { return filepath.Join(string(t), string(name)) }
 
@@ -68,20 +43,6 @@ func (t tree) enter(folder replica.Name, mode uint32) (int, error) {
 		fd = next
 	}
 	return fd, nil
-}
-
-func (p place) enter(name replica.Name, mode uint32) (int, error) {
-	fd, err := unix.Openat(p.folder, p.base, folderFlags|unix.O_NOFOLLOW, 0)
-	if errors.Is(err, unix.ENOENT) && mode != 0 {
-		if err = unix.Mkdirat(p.folder, p.base, mode); err == nil || errors.Is(err, unix.EEXIST) {
-			return p.enter(name, 0)
-		}
-	}
-	if errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
-		stat, _ := p.stat()
-		return -1, obstacle{name, describe(stat)}
-	}
-	return fd, failure("open", name, err)
 }
 
 // within runs do in a folder.
@@ -106,40 +67,6 @@ func (t tree) at(name replica.Name, do func(place) error) error {
 
 func nothing(int) error { return nil }
 
-func (p place) stat() (stat unix.Stat_t, err error) {
-	err = unix.Fstatat(p.folder, p.base, &stat, unix.AT_SYMLINK_NOFOLLOW)
-	return stat, err
-}
-
-func (p place) isSame(other place) bool {
-	one, oneErr := p.stat()
-	two, twoErr := other.stat()
-	return oneErr == nil && twoErr == nil && one.Dev == two.Dev && one.Ino == two.Ino
-}
-
-func (p place) look(name replica.Name) replica.Local {
-	stat, err := p.stat()
-	switch {
-	case err != nil:
-		return replica.Local{Obstacle: ignoreMissing(failure("stat", name, err))}
-	case stat.Mode&unix.S_IFMT != unix.S_IFREG:
-		return replica.Local{Obstacle: obstacle{name, describe(stat)}}
-	}
-	return replica.Local{Exists: true, Size: stat.Size, Modified: time.Unix(stat.Mtim.Unix()).UTC()}
-}
-
-func describe(stat unix.Stat_t) string {
-	switch stat.Mode & unix.S_IFMT {
-	case unix.S_IFREG:
-		return "a file, where a folder is needed"
-	case unix.S_IFDIR:
-		return "a folder"
-	case unix.S_IFLNK:
-		return "a symbolic link, which aptriever does not follow"
-	}
-	return "neither a file nor a folder"
-}
-
 // open opens a regular file or a folder.
 func (t tree) open(name replica.Name) (file *os.File, info fs.FileInfo, err error) {
 	err = t.at(name, func(p place) (err error) {
@@ -149,24 +76,6 @@ func (t tree) open(name replica.Name) (file *os.File, info fs.FileInfo, err erro
 	return file, info, err
 }
 
-func (p place) open(name replica.Name) (*os.File, fs.FileInfo, error) {
-	stat, err := p.stat()
-	if kind := stat.Mode & unix.S_IFMT; err == nil && kind != unix.S_IFREG && kind != unix.S_IFDIR {
-		return nil, nil, obstacle{name, describe(stat)}
-	}
-	fd, err := unix.Openat(p.folder, p.base, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, nil, failure("open", name, err)
-	}
-	file := os.NewFile(uintptr(fd), string(name))
-	info, err := file.Stat()
-	if err != nil {
-		_ = file.Close()
-		return nil, nil, err
-	}
-	return file, info, nil
-}
-
 // prune removes a folder and those above it, as far as they are empty.
 func (t tree) prune(folder replica.Name) {
 	for ; folder != ""; folder = folder.Dir() {
@@ -174,11 +83,4 @@ func (t tree) prune(folder replica.Name) {
 			return
 		}
 	}
-}
-
-func failure(op string, name replica.Name, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &fs.PathError{Op: op, Path: string(name), Err: err}
 }

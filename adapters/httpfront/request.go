@@ -1,7 +1,6 @@
 package httpfront
 
 import (
-	"context"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -152,26 +151,4 @@ func cutLine(text string) (line, rest string) {
 func number(text string) (int64, bool) {
 	n, err := strconv.ParseUint(text, 10, 63)
 	return int64(n), err == nil
-}
-
-// A refusal is the front's own reply, to what the application never hears of.
-type refusal struct {
-	status int
-	cause  string
-}
-
-func malformed(cause string) *refusal {
-	return &refusal{http.StatusBadRequest, "malformed request: " + cause}
-}
-
-// refuse takes the method, if it is known, as not even the refusal of a HEAD has a body.
-func refuse(method string, r *refusal) *turn {
-	return &turn{Method: method, last: true, reply: r}
-}
-
-func (*refusal) Ready() bool            { return true }
-func (*refusal) Done(int, int64, error) {}
-
-func (r *refusal) Await(context.Context) ports.Answer {
-	return ports.Answer{Status: r.status, Text: r.cause}
 }

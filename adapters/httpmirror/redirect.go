@@ -1,7 +1,6 @@
 package httpmirror
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"aptriever/domain/config"
 	"aptriever/ports"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 var (
-	errTooManyRedirects = errors.New("more than 10 redirects")
+	errTooManyRedirects = fmt.Errorf("more than %d redirects", redirectLimit)
 	errBadLocation      = errors.New("redirect to something that is no http or https URL")
 	errDowngrade        = errors.New("redirect from https to http")
 )
@@ -137,5 +137,5 @@ func withLogin(extra http.Header, user *url.Userinfo) http.Header {
 
 func basicAuth(user *url.Userinfo) string {
 	password, _ := user.Password()
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
+	return config.Login{User: user.Username(), Password: password}.Header()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 const minuteLayout = "2006-01-02 15:04"
@@ -109,12 +110,7 @@ func size(bytes int64) string      { return humanize.Bytes(uint64(max(0, bytes))
 func speed(rate float64) string    { return size(int64(rate)) + "/s" }
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
+func counted(n int64, noun string) string { return english.Plural(int(n), noun, "") }
 
 func span(seconds float64) string {
 	switch {

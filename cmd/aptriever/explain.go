@@ -16,12 +16,11 @@ import (
 
 // explain adds what to do about the errors that users meet most.
 func explain(err error) string {
-	var listening *net.OpError
-	switch {
-	case errors.As(err, &listening) && errors.Is(err, syscall.EADDRINUSE):
+	if listening, ok := errors.AsType[*net.OpError](err); ok && errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Sprintf("%s is in use, perhaps by another aptriever (see systemctl status aptriever)\n"+
 			"Stop that, or choose another port with --listen", listening.Addr)
-	case errors.Is(err, fs.ErrPermission) && os.Getuid() != 0:
+	}
+	if errors.Is(err, fs.ErrPermission) && os.Getuid() != 0 {
 		return err.Error() + "\nRun it with sudo"
 	}
 	return err.Error()
@@ -29,8 +28,8 @@ func explain(err error) string {
 
 // explainUsage points to the command that was meant.
 func explainUsage(err error) string {
-	var parsing *kong.ParseError
-	if !errors.As(err, &parsing) || len(parsing.Context.Args) == 0 || strings.HasPrefix(parsing.Context.Args[0], "-") {
+	parsing, ok := errors.AsType[*kong.ParseError](err)
+	if !ok || len(parsing.Context.Args) == 0 || strings.HasPrefix(parsing.Context.Args[0], "-") {
 		return err.Error() + "\nSee aptriever --help."
 	}
 	typed := parsing.Context.Args[0]

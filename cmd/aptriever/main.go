@@ -78,22 +78,24 @@ func newParser() *kong.Kong {
 }
 
 func statusOf(err error) int {
-	var status exitStatus
-	if err == nil || errors.As(err, &status) {
+	if status, reported := errors.AsType[exitStatus](err); reported || err == nil {
 		return int(status)
 	}
 	fmt.Fprintln(os.Stderr, "aptriever:", explain(err))
-	if mistake := (*tomlconfig.Error)(nil); errors.As(err, &mistake) || errors.As(err, new(usageError)) {
+	_, inSettings := errors.AsType[*tomlconfig.Error](err)
+	_, inArguments := errors.AsType[usageError](err)
+	if inSettings || inArguments {
 		return badUsage
 	}
 	return 1
 }
 
 func currentVersion() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	} else if version == "" {
-		return "devel"
+	if version != "" {
+		return version
 	}
-	return version
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"aptriever/app/archive"
 	"aptriever/app/upkeep"
@@ -99,14 +98,4 @@ func measured(value float64, text string) string {
 		return ""
 	}
 	return text
-}
-
-// printable keeps a mirror's words, or a file's name, from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
 }

@@ -3,7 +3,12 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"os"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
 )
 
 // outputFlags are those of every command that reports.
@@ -24,3 +29,25 @@ func (f outputFlags) print(report any, text string) (err error) {
 	}
 	return err
 }
+
+func newLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)) }
+
+// complain is for errors that must not replace the command's exit status.
+func complain(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "aptriever:", err)
+	}
+}
+
+// printable keeps a mirror's words, or a file's name, from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, text)
+}
+
+// byteCount shows no less than nothing, as a daemon that was restarted counts from zero.
+func byteCount(n int64) string { return humanize.Bytes(uint64(max(0, n))) }

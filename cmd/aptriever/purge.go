@@ -2,13 +2,13 @@ package main
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"net/url"
 	"slices"
 	"strings"
 
 	"aptriever/app/upkeep"
+	"aptriever/domain/config"
 	"aptriever/domain/route"
 )
 
@@ -68,5 +68,5 @@ func (c *purgeCommand) login() string {
 		return ""
 	}
 	password, _ := c.url.User.Password()
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(c.url.User.Username()+":"+password))
+	return config.Login{User: c.url.User.Username(), Password: password}.Header()
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"aptriever/adapters/aptconf"
@@ -138,13 +137,6 @@ func (c *runCommand) detour(routes *aptconf.Routes, via remote) (ending subproce
 	return ending, err == nil, nil
 }
 
-// complain is for errors that must not replace the command's exit status.
-func complain(err error) {
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "aptriever:", err)
-	}
-}
-
 func closingLine(before, after status.Totals) string {
 	var requests int64
 	for cache, count := range after.Requests {
@@ -160,6 +152,3 @@ func closingLine(before, after status.Totals) string {
 	return fmt.Sprintf("%s, %s: %s fetched, %s saved",
 		english.Plural(int(requests), "file", ""), byteCount(served), byteCount(served-saved), byteCount(saved))
 }
-
-// byteCount shows no less than nothing, as a daemon that was restarted counts from zero.
-func byteCount(n int64) string { return humanize.Bytes(uint64(max(0, n))) }
