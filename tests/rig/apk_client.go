@@ -43,12 +43,6 @@ func (c *ApkClient) Proxy(proxy string) *ApkClient {
 	return c
 }
 
-// Update is apk update.
-func (c *ApkClient) Update() error {
-	defer c.hangUp()
-	return c.update()
-}
-
 // Add is apk add: it updates unless it has an index, and then downloads and
 // checks the packages and all that they depend on, but for those it has.
 func (c *ApkClient) Add(names ...string) error {

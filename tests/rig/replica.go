@@ -54,12 +54,6 @@ type Counts struct {
 	Failed   int `json:"failed"`
 }
 
-// Sync runs aptriever sync to its end.
-func Sync(t testing.TB, args ...string) Outcome {
-	t.Helper()
-	return StartJob(t, "sync", args...).Outcome()
-}
-
 // Fetch runs aptriever get to its end.
 func Fetch(t testing.TB, args ...string) Outcome {
 	t.Helper()
