@@ -8,17 +8,16 @@ import (
 
 	"aptriever/domain/address"
 	"aptriever/domain/config"
+	"aptriever/domain/pool"
 )
 
 const (
 	archivesTable  = "archives"
 	additionsTable = "additional_mirrors"
-	portsPool      = "ubuntu-ports" // the one that takes no additions
 )
 
 var (
 	archiveKeys = []string{"mirrors", "keyring", "auth_file"}
-	poolNames   = []string{"alpine", "ubuntu", "debian", "debian-security"}
 	pageNames   = []string{"metrics", "healthz", "favicon.ico", "robots.txt"}
 	// archiveName is safe in a URL and as a file name, and cannot be taken for aptriever's own /-/.
 	archiveName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)
@@ -108,6 +107,10 @@ func (l *loader) keyring(v value) (string, error) {
 }
 
 func additions(v value) (map[string][]*url.URL, error) {
+	var poolNames []string
+	for _, plan := range pool.Plans() {
+		poolNames = append(poolNames, plan.Name())
+	}
 	fields, err := v.fields(poolNames)
 	if err != nil {
 		return nil, err

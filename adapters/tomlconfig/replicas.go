@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aptriever/domain/config"
+	"aptriever/domain/pool"
 	"aptriever/domain/replica"
 )
 
@@ -167,10 +168,16 @@ func (l *loader) checkReplicaName(table value) error {
 	switch {
 	case slices.ContainsFunc(archives, func(a config.Archive) bool { return a.Name == table.key }):
 		return table.errorf("/%s is an archive already; give the replica another name", table.key)
-	case len(archives) == 0 && (slices.Contains(poolNames, table.key) || table.key == portsPool):
+	case len(archives) == 0 && namesPool(table.key):
 		return table.errorf("/%s is a built-in pool; give the replica another name, like %q", table.key, table.key+"-replica")
 	}
 	return nil
+}
+
+func namesPool(name string) bool {
+	return slices.ContainsFunc(pool.Plans(), func(plan pool.Plan) bool {
+		return slices.ContainsFunc(plan.Seeds, func(seed pool.NamedSeed) bool { return seed.Name == name })
+	})
 }
 
 // checkReplicaFolder keeps a replica from what cleans up after others, and from serving what is private.
