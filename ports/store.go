@@ -70,6 +70,7 @@ type Draft interface {
 	// Note records which bytes have been written, for Resume. It does not sync.
 	Note(have span.Set) error
 	// Commit makes the draft the store's file for d, without waiting for the disk. It stays readable until Close.
+	// One of unknown size ends where its last write did.
 	Commit(d digest.Digest) error
 	// Close keeps an uncommitted draft for Resume only if the last Note named some bytes.
 	Close() error

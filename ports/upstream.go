@@ -33,6 +33,8 @@ type Upstream interface {
 	Tunnel(ctx context.Context, hostPort string, reach address.Reach) (net.Conn, error)
 	// Proxied reports whether a URL goes through the parent proxy, which then resolves its name.
 	Proxied(u *url.URL) bool
+	// IsOwn reports whether this process listens at an address, which is never dialled.
+	IsOwn(to netip.AddrPort) bool
 }
 
 // A Line is one kept connection. Lines are the same if their Base's scheme and host, Addr, Egress and Slot are.

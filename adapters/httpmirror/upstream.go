@@ -93,6 +93,9 @@ func (u *Upstream) Proxied(target *url.URL) bool {
 	return u.dialer.proxyFor(originOf(target)) != nil
 }
 
+// IsOwn implements ports.Upstream.
+func (u *Upstream) IsOwn(to netip.AddrPort) bool { return u.dialer.isOwn(to) }
+
 // Close fails all exchanges and closes all lines. Tunnels are their users' to close.
 func (u *Upstream) Close() {
 	u.mu.Lock()

@@ -40,7 +40,7 @@ type Archive struct {
 	readings map[readingKey]*reading
 	serials  map[netip.Addr]*serial
 	loans    map[*release.Body]*loan
-	fleet    fleetNews
+	fleet    map[route.Path]fleetNews
 	guessed  time.Time
 	sweeping bool
 }
@@ -58,7 +58,7 @@ func (r *Registry) newArchive(source *fetch.Source, keyring ports.Keyring) *Arch
 	a := &Archive{
 		Registry: r, source: source, seed: source.Set.Seed(), keyring: keyring,
 		suites: map[route.Path]*suite{}, readings: map[readingKey]*reading{}, serials: map[netip.Addr]*serial{},
-		loans: map[*release.Body]*loan{},
+		loans: map[*release.Body]*loan{}, fleet: map[route.Path]fleetNews{},
 	}
 	a.catalog.Store(&catalog.Catalog{})
 	a.proofs.Store(&catalog.Proofs{})

@@ -91,13 +91,15 @@ func (m moving) Read(p []byte) (int, error) {
 
 // complete makes a body of a release file, with its detached signature from the same endpoint.
 func (p *poll) complete(ctx context.Context, ask release.Ask, file []byte) (*release.Body, pool.Failure) {
+	if !p.affords(p.path, len(file)) {
+		return nil, errReleaseBudget
+	}
 	if p.path.Base() != release.Plain {
 		return p.judge(p.path, file, nil)
 	}
 	errand := p.errand(ask, p.path.Dir().Join(release.Signature), pool.Validator{})
 	_, signature, failure := p.read(ctx, ask, errand, release.MaxSize+1)
-	// A bucket denies what it lacks.
-	if failure.Failed() && failure.Cause != pool.Missing && failure.Cause != pool.Denied {
+	if failure.Failed() && !failure.Lacks() {
 		return nil, failure
 	}
 	return p.judge(p.path, file, signature)
@@ -105,9 +107,6 @@ func (p *poll) complete(ctx context.Context, ask release.Ask, file []byte) (*rel
 
 // judge checks a release file's signature, if there is a keyring, and parses it. What does not parse is no failure here.
 func (a *Archive) judge(p route.Path, file, signature []byte) (*release.Body, pool.Failure) {
-	if !a.affords(len(file) + len(signature)) {
-		return nil, errReleaseBudget
-	}
 	trust, failure := release.Unchecked, pool.Failure{}
 	if a.keyring != nil {
 		trust, failure = trustOf(a.keyring, p, file, signature)

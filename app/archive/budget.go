@@ -1,7 +1,11 @@
 package archive
 
 import (
+	"time"
+
 	"aptriever/domain/pool"
+	"aptriever/domain/release"
+	"aptriever/domain/route"
 )
 
 const (
@@ -15,11 +19,35 @@ const (
 var errReleaseBudget = pool.Failf(pool.Busy,
 	"the releases of the on-demand origins in use come to more than the limit of %d MB", releaseBudget/1_000_000)
 
-// affords reports whether there is room for one more release. Idle origins make way for it, and stay on disk.
-func (a *Archive) affords(size int) bool {
-	if !a.source.Discreet {
+// affords reports whether there is room for a new release at a path. One that takes the place of another of about its
+// size always has room, at the price of the archive's earlier releases.
+func (a *Archive) affords(p route.Path, size int) bool {
+	if !a.source.Discreet || a.makeRoom(size) {
 		return true
 	}
+	a.shed()
+	h := a.known().History(p)
+	return h != nil && size <= len(h.Held().File)*9/8+leastRelease || a.makeRoom(size)
+}
+
+// shed keeps only the current release of each suite.
+func (a *Archive) shed() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var changed []*release.History
+	a.Engine.Do(func(time.Time) {
+		for _, s := range a.suites {
+			if h := s.history; len(h.Bodies) > 1 {
+				h.Bodies = []*release.Body{h.Held()}
+				changed = append(changed, new(*h))
+			}
+		}
+	})
+	a.publish(changed...)
+}
+
+// makeRoom has idle origins make way for so many bytes, and reports whether that was enough. They stay on disk.
+func (a *Archive) makeRoom(size int) bool {
 	a.demandMu.Lock()
 	defer a.demandMu.Unlock()
 	over, now := size-releaseBudget, a.Engine.Clock.Now()

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -20,7 +21,7 @@ const (
 	mostMarks = 256
 )
 
-// fleetNews is an archive's latest look at which releases other nodes serve.
+// fleetNews is the latest look at which releases other nodes serve under some root.
 type fleetNews struct {
 	asked time.Time
 	done  chan struct{}
@@ -63,8 +64,15 @@ func (a *Archive) tellFleet(p route.Path) {
 	defer a.mu.Unlock()
 	if s := a.suites[p]; a.sharesReleases() && now.Sub(s.told) > tellEvery {
 		s.told = now
-		a.Engine.Fleet.Mark(records.Name(a.source.ID), string(p))
+		root, _ := release.SuiteOf(p)
+		rest, _ := p.Under(root)
+		a.Engine.Fleet.Mark(a.topic(root), string(rest))
 	}
+}
+
+// topic hides the root, where some vendors put a token.
+func (a *Archive) topic(root route.Path) string {
+	return records.Name(a.source.ID + " " + string(root))
 }
 
 // asksFleet reports whether a file may be listed in a release that only other nodes have served.
@@ -76,26 +84,29 @@ func (r *Request) asksFleet(f *catalog.Finding) bool {
 
 // catchUp elects the releases that other nodes have marked and this one does not know. The marks are only hints.
 func (r *Request) catchUp(ctx context.Context) {
-	a := r.Archive
+	a, roots := r.Archive, catalog.GuessRoots(r.Path)
 	a.mu.Lock()
-	if r.At.Sub(a.fleet.asked) > share.Lag {
-		done := make(chan struct{})
-		a.fleet = fleetNews{r.At, done}
+	maps.DeleteFunc(a.fleet, func(_ route.Path, news fleetNews) bool { return r.At.Sub(news.asked) > share.Lag })
+	news, isRecent := a.fleet[roots[0]]
+	if !isRecent {
+		news = fleetNews{r.At, make(chan struct{})}
+		a.fleet[roots[0]] = news
 		a.group.Go(func(ctx context.Context) {
-			defer close(done)
-			a.confirm(ctx, a.unknownMarks(ctx), r.Origin)
+			defer close(news.done)
+			a.confirm(ctx, a.unknownMarks(ctx, roots), r.Origin)
 		})
 	}
-	done := a.fleet.done
 	a.mu.Unlock()
-	background.Await(ctx, done)
+	background.Await(ctx, news.done)
 }
 
-func (a *Archive) unknownMarks(ctx context.Context) (paths []route.Path) {
-	for _, text := range a.Engine.Fleet.Marks(ctx, records.Name(a.source.ID), mostMarks) {
-		p, _ := route.Clean(text) // a bad one is no release path
-		if suite, isRelease := release.PathOf(p); isRelease && a.known().History(suite) == nil && !slices.Contains(paths, suite) {
-			paths = append(paths, suite)
+func (a *Archive) unknownMarks(ctx context.Context, roots []route.Path) (paths []route.Path) {
+	for _, root := range roots {
+		for _, text := range a.Engine.Fleet.Marks(ctx, a.topic(root), mostMarks) {
+			p, _ := route.Clean(text) // a bad one is no release path
+			if suite, isRelease := release.PathOf(root.Join(p)); isRelease && a.known().History(suite) == nil && !slices.Contains(paths, suite) {
+				paths = append(paths, suite)
+			}
 		}
 	}
 	return paths

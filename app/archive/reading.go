@@ -95,7 +95,7 @@ func (a *Archive) readAny(ctx context.Context, r *reading, variants []*release.F
 			scanned, err := a.scan(ctx, variant.Name, file.Body, r.purpose == collecting)
 			return a.shelve(r, variant, scanned, err)
 		}
-		if failure.Cause != pool.Missing && failure.Cause != pool.Denied {
+		if !failure.Lacks() {
 			break
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,9 @@ const (
 	// kindLife is how long a host is taken to stay public or private. A laptop's VPN changes that.
 	kindLife = time.Minute
 )
+
+// ErrSelf says that an origin is this daemon.
+var ErrSelf = pool.Failf(pool.Forbidden, "aptriever itself listens there")
 
 // A Caller is who asks, as far as that decides which archive they get.
 type Caller struct {
@@ -150,7 +154,10 @@ func (r *Registry) keyFor(ctx context.Context, rt *Route) (demandKey, pool.Failu
 		addrs, err = r.Engine.Addresses(ctx, origin.URL())
 		failure = pool.Failf(pool.Unresolved, "%s: cannot resolve its name: %v", origin.Host, err)
 	}
+	isOwn := func(a netip.Addr) bool { return r.Engine.Upstream.IsOwn(netip.AddrPortFrom(a, origin.Port())) }
 	switch public, allowed := origin.Judge(addrs, rt.reach); {
+	case slices.ContainsFunc(addrs, isOwn):
+		return demandKey{}, ErrSelf
 	case len(addrs) == 0:
 		for _, key := range []demandKey{rt.private(), rt.key} {
 			if len(r.State.List(folderOf(r.idOf(key)))) > 0 {

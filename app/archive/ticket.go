@@ -143,13 +143,13 @@ func (t *Ticket) Cold() bool {
 
 // Open gives the file: verified if that takes no longer than patience, and else growing. Negative patience has no end.
 func (t *Ticket) Open(ctx context.Context, patience time.Duration) (fetch.File, pool.Failure) {
-	if t.Cache == event.Bypass {
-		return t.relay(ctx)
-	}
 	if t.failure == fetch.ErrNoRoom {
 		t.want(t.Turn.Now())
 	}
 	for t.file.Body == nil {
+		if t.Cache == event.Bypass {
+			return t.relay(ctx)
+		}
 		if t.fill != nil {
 			t.follow(ctx, patience)
 		}

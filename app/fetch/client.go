@@ -10,10 +10,9 @@ import (
 )
 
 const (
-	// mostAhead files may wait for one client, so that it leaves fills and descriptors for the others.
-	mostAhead = 10_000
-	// ownAhead bytes are read ahead for a client even if others have taken all the room.
-	ownAhead = 4 << 20
+	// So many files and bytes are read ahead for a client even if others have taken all the room.
+	ownFiles = 16
+	ownBytes = 4 << 20
 )
 
 // A Client is somebody who reads files one after another. Addresses share the link fairly, and so do the clients at each.
@@ -82,7 +81,7 @@ func (t Turn) hold(key ports.Key, size int64) bool {
 	if _, held := c.holds[key]; held || c.left {
 		return !c.left
 	}
-	if t.Ahead && len(c.holds) >= mostAhead || !c.engine.Store.Hold(key, size, t.Ahead && c.held+size > ownAhead) {
+	if isOwn := len(c.holds) < ownFiles && c.held+size <= ownBytes; !c.engine.Store.Hold(key, size, t.Ahead && !isOwn) {
 		return false
 	}
 	if c.holds == nil {

@@ -43,7 +43,7 @@ func FailureOf(ctx context.Context, err error) pool.Failure { return failureOf(c
 
 // DiskFailure classifies an error from writing or reading a draft.
 func DiskFailure(err error) pool.Failure {
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err // where the cache lies is no client's business
 	}
 	return pool.Failf(pool.Local, "the disk cannot hold the file: %v", err)

@@ -66,7 +66,7 @@ type Copied struct {
 func (e *Engine) Copy(ctx context.Context, c Copy, into Target) (Copied, pool.Failure) {
 	algorithm := algorithmFor(c.Digest)
 	s := &stream{Version: c.Version, hash: algorithm.New()}
-	s.at, _ = io.Copy(s.hash, io.NewSectionReader(into, 0, min(into.Have.Prefix(), c.Size-1))) // what cannot be read is fetched
+	s.at, _ = io.Copy(s.hash, io.NewSectionReader(into, 0, max(min(into.Have.Prefix(), c.Size-1), 0))) // what cannot be read is fetched
 	var copied Copied
 	failure := e.Each(ctx, c.Canvass, func(endpoint *pool.Endpoint) pool.Failure {
 		failure := e.copyFrom(ctx, &c, s, endpoint, into)

@@ -59,6 +59,9 @@ func (f *Fleet) Up() bool {
 	return f.health.Up()
 }
 
+// Troubles reports whether the latest read and the latest write have failed.
+func (f *Fleet) Troubles() (reading, writing bool) { return f.reading.On(), f.writing.On() }
+
 // Shares reports whether the bucket may have a file. What needs credentials stays on its node.
 func (f *Fleet) Shares(key ports.Key) bool { return key.Space == "" && f.Up() }
 

@@ -39,7 +39,7 @@ func (a *apt) survey(ctx context.Context, found *replica.Survey) error {
 	picker := replica.NewPicker(&a.Terms, &found.List)
 	unelected := a.holes
 	a.readSelected(ctx, picker)
-	if err := picker.Finish(); err != nil && a.holes == 0 {
+	if err := picker.Finish(); err != nil {
 		return err
 	}
 	// What a suite that was not elected lists is spared, through its indexes in the tree.

@@ -35,7 +35,7 @@ type downloads struct {
 type download struct {
 	replica.Download
 	places []place    // in the order to try
-	sizes  chan int64 // what each mirror says, or -1; only for a digest with no size
+	sizes  chan int64 // what each mirror says; only for a digest with no size
 }
 
 func (d *downloads) survey(ctx context.Context, found *replica.Survey) error {

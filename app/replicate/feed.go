@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"time"
 
 	"aptriever/app/fetch"
 	"aptriever/domain/pool"
@@ -26,8 +25,7 @@ type feed struct {
 // A keptManifest is upstream's own, which the tree's may be only a part of.
 type keptManifest struct {
 	fetch.Version
-	File   []byte    `json:"file"`
-	Newest time.Time `json:"newest,omitzero"` // of its entries
+	File []byte `json:"file"`
 }
 
 func (f *feed) survey(ctx context.Context, found *replica.Survey) error {
@@ -65,9 +63,8 @@ func (f *feed) readManifest(ctx context.Context) error {
 		if f.manifest, err = replica.ParseFeed(next.File, f.Feed.Fields); err != nil || r.Status == http.StatusNotModified {
 			return err
 		}
-		// A mirror may take back its own entries, but not those of another.
-		if next.Newest = f.manifest.Newest(); next.Mirror != f.last.Mirror {
-			err = f.GoesBack(f.last.Newest, next.Newest)
+		if last, unreadable := replica.ParseFeed(f.last.File, f.Feed.Fields); unreadable == nil {
+			err = f.manifest.Follows(f.now(), &f.Terms, last, next.Mirror == f.last.Mirror)
 		}
 		if err == nil {
 			f.last = next

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aptriever/app/background"
@@ -41,6 +42,8 @@ type Replicas struct {
 type polled struct {
 	config.Replica
 	status status.Replica
+
+	expected, received atomic.Int64 // bytes, in the run under way
 }
 
 // Keep opens the configured replicas for reading. It starts no run.
@@ -89,7 +92,8 @@ func (all *Replicas) Poll(ctx context.Context) {
 func (all *Replicas) runOnce(ctx context.Context, p *polled, trouble *background.Trouble) time.Duration {
 	began := all.Clock.Now()
 	all.update(p, func(s *status.Replica) { s.Running = true })
-	report := all.Run(ctx, Job{Replica: p.Replica, Observer: Unobserved{}})
+	defer p.Expect(0)
+	report := all.Run(ctx, Job{Replica: p.Replica, Observer: p})
 	if ctx.Err() != nil {
 		return 0
 	}
@@ -127,16 +131,26 @@ func eventOf(name string, began time.Time, report *replica.Report) *event.Sync {
 	return row
 }
 
-// Unobserved is the Observer of a run that nobody watches.
-type Unobserved struct{}
+// Fills describes each run that is downloading as one large file.
+func (all *Replicas) Fills() (fills []status.Fill) {
+	for _, p := range all.polled {
+		if size := p.expected.Load(); size > 0 {
+			fills = append(fills, status.Fill{Archive: p.Name, Name: "the replica's new files", Size: size, Have: min(p.received.Load(), size)})
+		}
+	}
+	return fills
+}
 
 // Expect implements Observer.
-func (Unobserved) Expect(int64) {}
+func (p *polled) Expect(bytes int64) {
+	p.expected.Store(bytes)
+	p.received.Store(0)
+}
 
 // Begin implements Observer.
-func (Unobserved) Begin(replica.Name, int64) (add func(int), end func()) {
-	return func(int) {}, func() {}
+func (p *polled) Begin(replica.Name, int64) (add func(int), end func()) {
+	return func(bytes int) { p.received.Add(int64(bytes)) }, func() {}
 }
 
 // Saw implements Observer.
-func (Unobserved) Saw(replica.Name, int64, replica.Action) {}
+func (*polled) Saw(replica.Name, int64, replica.Action) {}

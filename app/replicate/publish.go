@@ -15,7 +15,7 @@ import (
 // mostChanges bounds the memory of one commit.
 const mostChanges = 4096
 
-var errHole = errors.New("not published, as a file that it lists is missing; the last good one stays")
+var errHole = errors.New("not published, as a file that it lists could not be had")
 
 // A waiter is a change that is made together with the first of its manifests.
 type waiter struct {

@@ -35,11 +35,11 @@ func (r *run) elect(ctx context.Context, folder replica.Name, number replica.Man
 	if replica.IsAbsent(err) {
 		s.release = folder.Join(release.Plain)
 		if body, winner, err = r.electFile(ctx, s.release); replica.IsAbsent(err) {
-			err = fmt.Errorf("upstream has neither this nor a Release: %w", err)
+			err = fmt.Errorf("there is neither this nor a Release under %s: %w", r.origin.Origin.Shown(), err)
 		}
 	}
 	if err == nil {
-		err = r.GoesBack(r.dateInTree(s.release), body.Date)
+		err = r.GoesBack(r.now(), r.dateInTree(s.release), body.Date)
 	}
 	if err != nil {
 		return nil, err

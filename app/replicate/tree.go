@@ -31,7 +31,7 @@ type tree struct {
 func (t *tree) survey(ctx context.Context, found *replica.Survey) error {
 	t.found, t.prints = found, map[replica.Name]digest.Digest{"": {}}
 	if err := t.list(ctx, ""); err != nil {
-		return fmt.Errorf("cannot list %s/: %w", t.origin.Origin.Shown(), err)
+		return fmt.Errorf("cannot list %s/ (for a single file, use `aptriever get`): %w", t.origin.Origin.Shown(), err)
 	}
 	for len(t.next)+t.linked.Len() > 0 && ctx.Err() == nil {
 		if len(t.prints) > replica.MaxFiles || t.linked.Full() || found.Full() {
@@ -64,7 +64,7 @@ func (t *tree) listLevel(ctx context.Context) {
 
 func (t *tree) list(ctx context.Context, folder replica.Name) error {
 	listing, at, err := t.readListing(ctx, folder)
-	if err != nil || at == folder && t.loops(ctx, folder, listing.Print()) {
+	if err != nil || at == folder && t.loops(ctx, folder, listing.Fingerprint()) {
 		return err
 	}
 	t.walking.Lock()
@@ -74,7 +74,7 @@ func (t *tree) list(ctx context.Context, folder replica.Name) error {
 		t.link(at)
 		return nil
 	}
-	t.prints[folder] = listing.Print()
+	t.prints[folder] = listing.Fingerprint()
 	for _, name := range listing.Folders {
 		t.link(at.Join(name))
 	}
@@ -121,7 +121,7 @@ func (t *tree) loops(ctx context.Context, folder replica.Name, sum digest.Digest
 		if t.walking.Unlock(); !same {
 			continue
 		}
-		if listing, _, err := t.readListing(ctx, replica.LoopProbe(above, folder)); err == nil && listing.Print() == sum {
+		if listing, _, err := t.readListing(ctx, replica.LoopProbe(above, folder)); err == nil && listing.Fingerprint() == sum {
 			return true
 		}
 	}
@@ -193,4 +193,27 @@ func (t *tree) peekAt(ctx context.Context, f replica.File) {
 		t.found.Overlooks(f.Name) // some listings link to a folder without its slash
 	}
 	t.found.Add(f)
+}
+
+// publish asks about the files that would go, as a folder's own index page may hide some that are still there.
+func (t *tree) publish(ctx context.Context) (disposes bool) {
+	if !t.Obsolete.Removes() {
+		return true
+	}
+	unlinked, workers := t.plan.Remove, newWorkers(peekWidth)
+	t.plan.Remove = replica.List{}
+	defer workers.Wait()
+	for f := range unlinked.All {
+		workers.start(ctx, func() {
+			seen, err := t.peek(ctx, f.Name, t.placeOf(f.Name))
+			t.walking.Lock()
+			defer t.walking.Unlock()
+			if replica.IsPassing(err) || err == nil && !seen.isFolder && seen.Size == f.Size {
+				t.plan.Obsolete++
+			} else {
+				t.plan.Remove.Add(f)
+			}
+		})
+	}
+	return true
 }

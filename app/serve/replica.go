@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,19 +26,24 @@ func (r *reply) fromReplica() bool {
 		return false
 	}
 	r.row.Archive, r.row.Path = first, rest
+	r.atTurn = func(context.Context) ports.Answer { return r.replicated(shelf, route.Path(rest)) }
+	return true
+}
+
+func (r *reply) replicated(shelf ports.Shelf, p route.Path) (answer ports.Answer) {
 	name, err := replica.Name("."), error(nil)
-	if rest != "" {
-		name, err = replica.NameOf(route.Path(rest))
+	if p != "" {
+		name, err = replica.NameOf(p)
 	}
 	if err == nil {
-		r.answer, err = r.shelved(shelf, name)
+		answer, err = r.shelved(shelf, name)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrNotExist) {
-		r.answer = r.refuse(http.StatusInternalServerError, "the replica cannot be read: "+pathErr.Err.Error())
+		return r.refuse(http.StatusInternalServerError, "the replica cannot be read: "+pathErr.Err.Error())
 	} else if err != nil {
-		r.answer = r.refuse(http.StatusNotFound, "the replica has no such file")
+		return r.refuse(http.StatusNotFound, "the replica has no such file")
 	}
-	return true
+	return answer
 }
 
 func (r *reply) shelved(shelf ports.Shelf, name replica.Name) (ports.Answer, error) {

@@ -65,27 +65,34 @@ func (r *reply) begin() {
 		r.answer = r.refuse(http.StatusBadRequest, err.Error())
 		return
 	}
-	if r.fromReplica() {
-		return
-	}
-	caller := archive.Caller{Reach: r.rights.Reach, Login: field(r.asked.Header, "Authorization")}
-	rt, found := r.Archives.Route(r.target, caller, r.row.Time)
-	if !found {
-		r.answer = r.elsewhere()
-		return
-	}
 	follows := r.target.Followed != ""
 	r.request = archive.Request{
 		Client: &r.client, Turn: r.turn(follows), Agent: r.row.UserAgent, At: r.row.Time, Since: r.since,
 		Follows: follows, Head: r.asked.Method == http.MethodHead,
 	}
 	// apt would lose a password that is written in its source line.
-	r.request.Redirectable = r.Config.Redirects && !follows && !r.request.Head && caller.Login == "" && isApt(r.row.UserAgent)
+	r.request.Redirectable = r.Config.Redirects && !follows && !r.request.Head && r.login() == "" && isApt(r.row.UserAgent)
 	r.request.Pipelines = isApt(r.row.UserAgent) || strings.HasPrefix(r.row.UserAgent, "aptriever/")
-	if rt.Archive == nil {
-		r.later(func(ctx context.Context) { r.resolve(ctx, rt) })
-	} else if rest := r.dispatch(rt); rest != nil {
+	if rest := r.route(); rest != nil {
 		r.later(rest)
+	}
+}
+
+func (r *reply) login() string { return field(r.asked.Header, "Authorization") }
+
+// route sends the target on its way. It does what takes no waiting, and gives what does, if anything.
+func (r *reply) route() func(context.Context) {
+	if r.fromReplica() {
+		return nil
+	}
+	switch rt, found := r.Archives.Route(r.target, archive.Caller{Reach: r.rights.Reach, Login: r.login()}, r.row.Time); {
+	case !found:
+		r.answer = r.elsewhere()
+		return nil
+	case rt.Archive == nil:
+		return func(ctx context.Context) { r.resolve(ctx, rt) }
+	default:
+		return r.dispatch(rt)
 	}
 }
 
@@ -110,10 +117,19 @@ func (r *reply) later(work func(context.Context)) {
 }
 
 func (r *reply) resolve(ctx context.Context, rt archive.Route) {
-	if failure := r.Archives.Resolve(ctx, &rt); failure.Failed() {
+	var rest func(context.Context)
+	switch failure := r.Archives.Resolve(ctx, &rt); {
+	case failure == archive.ErrSelf && r.target.Origin != (route.Origin{}):
+		// A client that has this daemon as its proxy may have it as a source too.
+		r.target.Origin = route.Origin{}
+		rest = r.route()
+	case failure.Failed():
 		r.row.Archive = rt.Host()
 		r.answer = r.fail(failure)
-	} else if rest := r.dispatch(rt); rest != nil {
+	default:
+		rest = r.dispatch(rt)
+	}
+	if rest != nil {
 		rest(ctx)
 	}
 }

@@ -79,7 +79,11 @@ func (s *Server) Status(client netip.Addr) status.Snapshot {
 		Received: s.Engine.Received(), Archives: s.Archives.Status(), Space: s.Engine.Store.Space(), Replicas: s.Replicas.Status(),
 	}
 	snapshot.Fills, snapshot.Queued = s.Engine.Fills()
-	snapshot.Examine(s.Archives.Stale())
+	runs := s.Replicas.Fills()
+	snapshot.Fills, snapshot.Queued = append(runs, snapshot.Fills...), snapshot.Queued+len(runs)
+	if snapshot.Examine(s.Archives.Stale()); s.Engine.Fleet != nil {
+		snapshot.ExamineFleet(s.Engine.Fleet.Troubles())
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if snapshot.Totals = s.totals; s.byClient[client] != nil {

@@ -41,5 +41,8 @@ func explainUsage(err error) string {
 	case 1, 2:
 		return fmt.Sprintf("unknown command %q, did you mean %q?", typed, nearest.Name)
 	}
+	if strings.Contains(typed, "/") { // it may hold a password
+		return "a command must come first, like sync or get\nSee aptriever --help."
+	}
 	return fmt.Sprintf("unknown command %q\nSee aptriever --help.", typed)
 }

@@ -40,6 +40,8 @@ func (c *getCommand) Validate() error {
 		return errors.New("name a URL, or a list of them with --from")
 	case c.From != "" && c.Output+c.SHA256+c.SHA512 != "":
 		return errors.New("--output and a digest are for one file, not for a list")
+	case strings.Contains(c.From, "://"):
+		return errors.New("--from takes a file, not a URL; download the list first")
 	case c.Output == "-":
 		return errors.New("--output cannot be standard output, as a file is shown only once it is whole")
 	}

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/alecthomas/kong"
 
+	"aptriever/adapters/owner"
 	"aptriever/app/replicate"
 	"aptriever/domain/replica"
 )
@@ -40,6 +42,10 @@ func (c *syncCommand) Run(ctx context.Context) error {
 	last := len(c.Places) - 1
 	r, err := replicaOf(c.Plugins[0], c.Places[:last], c.Places[last])
 	if err != nil {
+		return err
+	}
+	// What root left in somebody else's replica would lock them out.
+	if err := owner.Become(filepath.Join(r.Dir, replica.StateFolder)); err != nil {
 		return err
 	}
 	names := func(action replica.Action) bool {

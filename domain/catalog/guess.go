@@ -35,3 +35,18 @@ func GuessReleases(p route.Path, userAgent string) []route.Path {
 	}
 	return paths
 }
+
+// GuessRoots gives the folders that may be the root of a file's repository, the likeliest first.
+func GuessRoots(p route.Path) (roots []route.Path) {
+	const most = 6
+	for _, folder := range []string{"pool", "dists"} {
+		if root, ok := p.Before(folder); ok {
+			return []route.Path{root}
+		}
+	}
+	for p != "" && len(roots) < most {
+		p = p.Dir()
+		roots = append(roots, p)
+	}
+	return roots
+}

@@ -138,6 +138,9 @@ func describe(refusals []Refusal) string {
 	return strings.Join(parts, "; ")
 }
 
+// Lacks reports whether the mirror has said that it has no such file. Object stores deny what they lack.
+func (f Failure) Lacks() bool { return f.Cause == Missing || f.Status == 403 }
+
 // Passing reports whether the same request may well succeed if it is made again.
 func (f Failure) Passing() bool {
 	return f.Cause == Busy || f.Cause == Broken || f.Cause == Stalled || f.Cause == Withdrawn

@@ -15,6 +15,7 @@ func (a *amount) add(size int64) { a.files, a.bytes = a.files+1, a.bytes+max(siz
 // do not count, as an empty upstream has them too.
 type balance struct {
 	lost, kept amount
+	selected   int64
 	fresh      int64 // of those that are kept, the ones that the tree lacks as yet
 }
 
@@ -26,6 +27,9 @@ func (b *balance) loses(kind Kind, r Receipt) {
 
 // keeps leaves out a spared file of no size, which upstream has not vouched for in this run.
 func (b *balance) keeps(f File) {
+	if f.Role <= Delta {
+		b.selected++
+	}
 	if f.Role <= Delta || f.Role >= Spared && f.Size >= 0 {
 		b.kept.add(f.Size)
 	}
@@ -51,6 +55,8 @@ func (p *Plan) Shrinks(t *Terms) error {
 	default:
 	}
 	switch {
+	case len(t.Include) > 0 && p.balance.selected+lost.files == 0:
+		return errors.New("no file matches the patterns to include; give each pattern a flag of its own")
 	case t.AllowShrink || lost.files == 0:
 	case p.balance.kept.files == 0:
 		return errors.New("upstream is suddenly empty; " + advice)

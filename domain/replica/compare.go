@@ -14,8 +14,8 @@ import (
 const Unsettled = "unsettled"
 
 var (
-	errForeign = errors.New("a different file is there, which aptriever did not write; move it away, or allow --overwrite")
-	errUnknown = errors.New("a file is there that aptriever did not write, and upstream does not say enough to compare them; move it away, or allow --overwrite")
+	errForeign = errors.New("a different file is there, which aptriever has no record of writing; move it away, or allow --overwrite")
+	errUnknown = errors.New("a file is there that aptriever has no record of writing, and upstream does not say enough to compare them; move it away, or allow --overwrite")
 )
 
 type verdict uint8

@@ -22,13 +22,13 @@ type Download struct {
 	Size   int64         // -1: unknown
 }
 
-var userInfo = regexp.MustCompile(`//[^/]*@`)
+var userInfo = regexp.MustCompile(`^(.*?//)?.*@`)
 
 // ParseURL reads a URL as people copy it. No error shows a password.
 func ParseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(strayPercent.ReplaceAllString(strings.Trim(strings.TrimSpace(text), `'"<>`), "%25$1"))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		shown, _, _ := strings.Cut(userInfo.ReplaceAllString(text, "//***@"), "?")
+		shown, _, _ := strings.Cut(userInfo.ReplaceAllString(text, "$1***@"), "?")
 		return nil, fmt.Errorf("%.200q is not an http:// or https:// URL", shown)
 	}
 	u.Host, u.Fragment = strings.ToLower(u.Host), ""
@@ -59,7 +59,7 @@ func ParseDownloads(text string) (downloads []Download, err error) {
 			downloads = append(downloads, d)
 		}
 	}
-	return downloads, nil
+	return join(downloads, func(_, _ *url.URL) bool { return false })
 }
 
 func parseDownload(words []string) (Download, error) {
@@ -111,9 +111,13 @@ func parseDigest(text string) (digest.Digest, error) {
 	return digest.SHA256.Parse(text)
 }
 
-// Join makes one download of those with the same name. Different paths for it are mirrors only if a digest
-// can tell, or if they are on different hosts: on one host they are more likely different files.
-func Join(downloads []Download) (joined []Download, err error) {
+// Join makes one download of those with the same name. With no digest to tell, they are mirrors only
+// if they are on different hosts: on one host they are more likely different files.
+func Join(downloads []Download) ([]Download, error) {
+	return join(downloads, func(a, b *url.URL) bool { return a.Host != b.Host })
+}
+
+func join(downloads []Download, areMirrors func(a, b *url.URL) bool) (joined []Download, err error) {
 	places := map[Name]int{}
 	for _, d := range downloads {
 		i, seen := places[d.Name]
@@ -121,14 +125,14 @@ func Join(downloads []Download) (joined []Download, err error) {
 			places[d.Name], joined = len(joined), append(joined, d)
 			continue
 		}
-		if err := joined[i].join(d); err != nil {
+		if err := joined[i].join(d, areMirrors); err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Name, err)
 		}
 	}
 	return joined, nil
 }
 
-func (d *Download) join(other Download) error {
+func (d *Download) join(other Download, areMirrors func(a, b *url.URL) bool) error {
 	if !d.Digest.IsZero() && !other.Digest.IsZero() && d.Digest != other.Digest {
 		return errors.New("two files with different digests would have this name")
 	}
@@ -138,8 +142,8 @@ func (d *Download) join(other Download) error {
 		if slices.ContainsFunc(d.URLs, func(had *url.URL) bool { return had.String() == u.String() }) {
 			continue
 		}
-		if !checked && slices.ContainsFunc(d.URLs, func(had *url.URL) bool { return had.Host == u.Host }) {
-			return fmt.Errorf("two URLs on %s would have this name; fetch them into different folders, or give the digest if they are one file", u.Host)
+		if !checked && slices.ContainsFunc(d.URLs, func(had *url.URL) bool { return !areMirrors(had, u) }) {
+			return errors.New("two URLs would have this name; fetch them into different folders, or if they are one file give its digest, or list them on one line")
 		}
 		d.URLs = append(d.URLs, u)
 	}

@@ -77,7 +77,8 @@ func membersOf(text []byte) (members []member, err error) {
 	if trimmed := bytes.TrimSpace(text); bytes.HasPrefix(trimmed, []byte("<")) {
 		return nil, errors.New("it is a web page, perhaps for a login, and not JSON")
 	} else if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
-		return nil, fmt.Errorf("it is not JSON: %w", err)
+		syntax, _ := errors.AsType[*json.SyntaxError](err)
+		return nil, fmt.Errorf("it is not JSON, at byte %d: %w", cmp.Or(syntax, &json.SyntaxError{}).Offset, err)
 	} else if trimmed[0] != '{' {
 		return nil, errors.New("it is not a JSON object")
 	}

@@ -95,3 +95,16 @@ func TestABadEntryHoldsTheManifestBack(t *testing.T) {
 		}
 	}
 }
+
+func TestAFeedMayRetractButNotGoBack(t *testing.T) {
+	last, _, _ := listFeed(t, feedOfHours(2, 3), replica.Expiry{})
+	for _, c := range []struct {
+		hours               []int
+		sameMirror, follows bool
+	}{{[]int{1, 2}, false, true}, {[]int{3}, true, true}, {[]int{3}, false, false}, {[]int{3, 4}, true, false}} {
+		next, _, _ := listFeed(t, feedOfHours(c.hours...), replica.Expiry{})
+		if err := next.Follows(epoch, &replica.Terms{}, last, c.sameMirror); (err == nil) != c.follows {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}

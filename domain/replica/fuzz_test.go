@@ -52,7 +52,7 @@ func FuzzAListingIsSafeAndSurvivesBeingServed(f *testing.F) {
 		}
 		expectSafe(t, slices.Concat(first.Files, first.Folders)...)
 		second, err := replica.ParseListing(strings.NewReader(first.Page(at.Path)), at)
-		if err != nil || second.Print() != first.Print() || len(second.Refusals) > 0 {
+		if err != nil || second.Fingerprint() != first.Fingerprint() || len(second.Refusals) > 0 {
 			t.Errorf("%+v comes back as %+v, %v", first, second, err)
 		}
 	})

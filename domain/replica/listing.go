@@ -140,8 +140,8 @@ func IsFolder(name Name, moved string) bool {
 	return strings.HasSuffix(moved, "/") && p.Base() == name.Path().Base()
 }
 
-// Print is the same for two folders that show the same names.
-func (l *Listing) Print() digest.Digest {
+// Fingerprint is the same for two folders that show the same names.
+func (l *Listing) Fingerprint() digest.Digest {
 	return digest.SHA256.Of(fmt.Appendf(nil, "%q %q", l.Files, l.Folders))
 }
 

@@ -41,7 +41,7 @@ func TestAPageWithNoLinksMustLookLikeAnEmptyFolder(t *testing.T) {
 func TestAPageOfOurOwnReadsBack(t *testing.T) {
 	written := replica.Listing{Files: []replica.Name{`"><script>`, "a:b #?%"}, Folders: []replica.Name{"é"}}
 	page := written.Page("<script>")
-	if read, err := parsePage(page); err != nil || read.Print() != written.Print() || strings.Contains(page, "<script>") {
+	if read, err := parsePage(page); err != nil || read.Fingerprint() != written.Fingerprint() || strings.Contains(page, "<script>") {
 		t.Errorf("%s gives %+v, %v", page, read, err)
 	}
 }

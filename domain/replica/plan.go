@@ -33,7 +33,7 @@ func (s *Survey) vouchesFor(n Name) bool {
 			return false
 		}
 	}
-	return s.Covers(n)
+	return !s.unseen[""] && s.Covers(n)
 }
 
 // A Disk is the tree as it is.

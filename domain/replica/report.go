@@ -1,10 +1,12 @@
 package replica
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
 	"aptriever/domain/event"
+	"aptriever/domain/pool"
 )
 
 // mostFailures are named in a report, which is plenty to show what is wrong.
@@ -65,6 +67,9 @@ func (r *Report) Count(a Action, size int64) {
 
 // Fail adds a failure. That of the whole run or of a manifest is always named.
 func (r *Report) Fail(name Name, err error, always bool) {
+	if failure, _ := errors.AsType[pool.Failure](err); failure.Status == 401 {
+		err = fmt.Errorf("%w: it wants a password, or has refused the one given", err)
+	}
 	if r.Failed++; len(r.Failures) < mostFailures || always {
 		r.Failures = append(r.Failures, Failure{name, err.Error()})
 	}

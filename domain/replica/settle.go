@@ -10,24 +10,16 @@ import (
 	"aptriever/domain/release"
 )
 
-// IsAbsent reports whether upstream has said that it has no such file. A bucket denies what it lacks.
+// IsAbsent reports whether upstream has said that it has no such file.
 func IsAbsent(err error) bool {
 	failure, _ := errors.AsType[pool.Failure](err)
-	return failure.Cause == pool.Missing || failure.Status == 403
+	return failure.Lacks()
 }
 
 // IsPassing reports whether a failure says nothing of upstream's files, only that it could not be asked.
 func IsPassing(err error) bool {
 	failure, isFailure := errors.AsType[pool.Failure](err)
 	return isFailure && !IsAbsent(err) && failure.Cause != pool.Wrong
-}
-
-// HeldBy gives the manifests of a feed that a file's failure holds back. One is published without what answers 404.
-func HeldBy(f File, err error) Manifests {
-	if failure, _ := errors.AsType[pool.Failure](err); failure.Cause == pool.Missing {
-		return 0
-	}
-	return f.ListedBy
 }
 
 // Withdrawal gives the removal of a file that the next manifest would contradict, if aptriever has written one.
@@ -90,52 +82,10 @@ func (s *Suite) Outdates(r Receipt) error {
 }
 
 // GoesBack says why a manifest of one date may not replace that of another: a stale mirror would undo the newer one.
-func (t *Terms) GoesBack(published, next time.Time) error {
-	if t.AllowShrink || next.IsZero() || !next.Before(published) {
+// A date in the future is a mistake, and binds nobody.
+func (t *Terms) GoesBack(now, published, next time.Time) error {
+	if t.AllowShrink || next.IsZero() || published.After(now.Add(time.Hour)) || !next.Before(published) {
 		return nil
 	}
 	return fmt.Errorf("upstream's, of %s, is older than the replica's; if that is right, allow it with --allow-shrink", next.UTC().Format(time.DateTime))
-}
-
-// Newest gives the time of a feed's newest entry.
-func (m *FeedManifest) Newest() (newest time.Time) {
-	for _, member := range m.members {
-		for _, e := range member.entries {
-			if e.time.After(newest) {
-				newest = e.time
-			}
-		}
-	}
-	return newest
-}
-
-// Settle gives the manifest to publish, without the entries that answer 404. If the newest snapshot is one of those,
-// it is likely on its way, and those that it would replace must stay.
-func (m *FeedManifest) Settle(p *Plan, t *Terms, found *List, missing []Name) (file []byte, disposes bool, err error) {
-	has := func(name Name) bool {
-		f, listed := found.Find(name)
-		_, isMissing := slices.BinarySearch(missing, name)
-		return listed && f.Role < Spared && !isMissing
-	}
-	slices.Sort(missing)
-	snapshots := m.snapshots()
-	awaited := len(snapshots) > 0 && slices.Contains(missing, snapshots[0].Name)
-	if awaited && !slices.ContainsFunc(snapshots, func(e entry) bool { return has(e.Name) }) && p.Remove.Len()+p.Retire.Len() > 0 {
-		return nil, false, errors.New("not published, as it would have no snapshot; the last good one stays")
-	}
-	for _, name := range missing {
-		f, _ := found.Find(name)
-		p.balance.misses(f)
-	}
-	return m.With(has), !awaited, p.Shrinks(t)
-}
-
-// snapshots gives the newest first.
-func (m *FeedManifest) snapshots() (all []entry) {
-	for _, member := range m.members {
-		if member.role == Payload {
-			all = append(all, member.entries...)
-		}
-	}
-	return newestFirst(all)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"aptriever/domain/catalog"
 	"aptriever/domain/release"
 	"aptriever/domain/route"
 )
@@ -53,10 +54,20 @@ func NewSuite(folder Name, body *release.Body, number Manifests, t *Terms) (*Sui
 		slices.SortFunc(groups[name], func(a, b *release.File) int { return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Name, b.Name)) })
 		s.Indexes = append(s.Indexes, groups[name])
 	}
-	if len(body.Files()) == 0 {
-		return nil, errors.New("it lists no index with a SHA-256 or SHA-512 digest")
+	return s, s.checkUsable(groups)
+}
+
+// checkUsable refuses a suite that no client could use, given the indexes that are selected, by their plain names.
+func (s *Suite) checkUsable(selected map[string][]*release.File) error {
+	if len(s.Body.Files()) == 0 {
+		return errors.New("it lists no index with a SHA-256 or SHA-512 digest")
 	}
-	return s, nil
+	for p := range s.Body.Files() {
+		if plain, _, isIndex := catalog.SplitIndex(p); isIndex && s.Selects(Name(p)) && selected[string(plain)] == nil {
+			return fmt.Errorf("the patterns exclude %s in all its compressions, and apt needs it", plain)
+		}
+	}
+	return nil
 }
 
 // Unlikely reports whether f is the plain form of an index that is also compressed. Most archives list that, and do not have it.

@@ -2,8 +2,10 @@
 package route
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"aptriever/domain/event"
@@ -15,15 +17,25 @@ type Origin struct {
 	Host   string // in lower case, with a port unless that is the scheme's own
 }
 
+var usualPorts = map[string]string{"http": "80", "https": "443"}
+
 // OriginOf gives the origin of a URL.
 func OriginOf(u *url.URL) Origin {
 	scheme := strings.ToLower(u.Scheme)
-	usual := map[string]string{"http": ":80", "https": ":443"}[scheme]
-	return Origin{scheme, strings.TrimSuffix(strings.ToLower(u.Host), usual)}
+	return Origin{scheme, strings.TrimSuffix(strings.ToLower(u.Host), ":"+usualPorts[scheme])}
 }
 
 // URL gives the origin's root.
 func (o Origin) URL() *url.URL { return &url.URL{Scheme: o.Scheme, Host: o.Host} }
+
+// Port gives the origin's port, or 0 if that is out of range.
+func (o Origin) Port() uint16 {
+	port, err := strconv.ParseUint(cmp.Or(o.URL().Port(), usualPorts[o.Scheme]), 10, 16)
+	if err != nil {
+		return 0
+	}
+	return uint16(port)
+}
 
 func parseOrigin(scheme, host string) (Origin, error) {
 	// apt escapes the colon before a port when the origin is embedded in a path.

@@ -102,3 +102,14 @@ func (r *Replica) isStale(now time.Time) bool {
 	age := now.Sub(r.LastGood)
 	return !r.LastGood.IsZero() && age > replicaLife && (r.Trouble != "" || age > r.Interval+replicaLife/2)
 }
+
+// ExamineFleet adds the check of a fleet's bucket, given what is wrong with it, if anything.
+func (s *Snapshot) ExamineFleet(unreadable, unwritable bool) {
+	check := Check{Name: "shared_store", Level: OK, Detail: "the bucket has not failed"}
+	if unreadable {
+		check.Level, check.Detail = Warn, "the bucket cannot be read, so files come from mirrors; the log has the cause"
+	} else if unwritable {
+		check.Level, check.Detail = Warn, "the bucket cannot be written; the log has the cause"
+	}
+	s.Checks = append(s.Checks, check)
+}

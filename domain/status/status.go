@@ -106,7 +106,7 @@ const (
 
 // A Check is one finding of the health check.
 type Check struct {
-	Name   string `json:"name"` // free_disk or stale_data
+	Name   string `json:"name"` // free_disk, stale_data or shared_store
 	Level  Level  `json:"status"`
 	Detail string `json:"detail"`
 }

@@ -136,3 +136,10 @@ func TestADaemonServesAReplicaAndNothingAroundIt(t *testing.T) {
 	second.expectContents(awkwardFiles)
 	expectNone(t, "a replica with no poll_interval was polled", server.Requests(""))
 }
+
+func TestAReplicaIsServedThroughItsOwnDaemonAsAProxy(t *testing.T) {
+	t.Parallel()
+	feed := rig.NewFeed(daily("deltas", 1)...)
+	d := keepReplicas(t, map[string]rig.Table{"news": polledFeed(rig.NewMirror(t, feed))})
+	awaitServed(t, d.URL+"/"+d.URL+"/news/feed.json", feed.Current().File(rig.Manifest))
+}

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"os"
@@ -143,5 +144,44 @@ func TestAHeldSuiteKeepsTheDraftsOfOneReleaseOnly(t *testing.T) {
 	}
 	if counts[0] == 0 || counts[2] > counts[0] {
 		t.Errorf("the runs left %v drafts", counts)
+	}
+}
+
+func TestAFileThatIsServedWithoutALinkStays(t *testing.T) {
+	t.Parallel()
+	f := followTree(t)
+	f.sync().OK()
+	f.server.Behave(rig.When(func(r *http.Request) bool { return r.URL.Path == "/pub/v1/" }, func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+		fmt.Fprint(w, `<a href="kept.txt">1</a><a href="latest.txt">2</a>`)
+	}))
+	f.sync().OK()
+	f.expectNames("old.bin", "v1/old.bin")
+}
+
+func TestNoSuiteIsPublishedWhileANamedPackageCannotBeFound(t *testing.T) {
+	t.Parallel()
+	m := rig.NewMirror(t, rig.NewRepo(t, rig.Layout{}, rig.Package{Name: "here", Size: kB}))
+	r := newReplica(t, m.URL(), "--suite", "stable,gone", "--package", "elsewhere,here")
+	r.expectRefused("elsewhere")
+	r.expectNames("Release")
+}
+
+func TestAWrongAndLongerCopyLeavesNoTail(t *testing.T) {
+	t.Parallel()
+	noHead := rig.When(func(r *http.Request) bool { return r.Method == http.MethodHead }, rig.Status(http.StatusMethodNotAllowed))
+	liar := rig.NewMirror(t, rig.Files(map[string]string{"a.bin": "much longer, and wrong"}), noHead)
+	honest := rig.NewMirror(t, rig.Files(map[string]string{"a.bin": "right"}), noHead)
+	dir := t.TempDir()
+	rig.Fetch(t, liar.URL()+"/a.bin", honest.URL()+"/a.bin", "--dir", dir, "--sha256", fmt.Sprintf("%x", sha256.Sum256([]byte("right")))).OK()
+	if got := rig.Snapshot(dir)["a.bin"].Data; got != "right" {
+		t.Errorf("it holds %q", got)
+	}
+}
+
+func TestGetRefusesALoginPage(t *testing.T) {
+	t.Parallel()
+	m := rig.NewMirror(t, rig.Files(nil), rig.LoginPage)
+	if o := rig.Fetch(t, m.URL()+"/disk.iso", "--dir", t.TempDir()); o.Exit != 1 || !strings.Contains(o.Output, "web page") {
+		t.Errorf("aptriever exited with %d:\n%s", o.Exit, o.Output)
 	}
 }

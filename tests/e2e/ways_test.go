@@ -96,11 +96,14 @@ func TestClientsOutsideAllowClientsAreRefused(t *testing.T) {
 	expectNone(t, "a refused client caused traffic", s.seed.Requests(""))
 }
 
-func TestTheDaemonIsNotItsOwnOrigin(t *testing.T) {
+func TestTheDaemonAnswersItsOwnURLWithoutAskingItself(t *testing.T) {
 	t.Parallel()
 	s := start(t, plan{})
-	got := rig.Get(t, s.daemon.URL+"/"+s.url(hello))
-	expectRefusal(t, got, "", http.StatusForbidden, http.StatusNotFound, http.StatusBadGateway, http.StatusLoopDetected)
+	if got := rig.Get(t, s.daemon.URL+"/"+s.url(hello)); got.Status != http.StatusOK {
+		t.Errorf("got %d", got.Status)
+	}
+	got := rig.Get(t, s.daemon.URL+"/"+s.daemon.URL+"/"+strings.TrimPrefix(s.url(hello), "http://"))
+	expectRefusal(t, got, "itself", http.StatusForbidden)
 }
 
 func TestListenerSpeaksTLS(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aptriever/domain/digest"
@@ -41,6 +42,7 @@ type draft struct {
 	mu        sync.RWMutex // writers share it, so that no byte changes once Commit has it
 	file      File
 	committed bool
+	end       atomic.Int64 // of the last write
 
 	noteMu sync.Mutex // apart from mu, so that a Note does not hold up the writers
 	keep   bool
@@ -92,6 +94,7 @@ func (d *draft) WriteAt(p []byte, offset int64) (int, error) {
 	if offset > d.size-int64(len(p)) {
 		return 0, errPastEnd
 	}
+	d.end.Store(offset + int64(len(p)))
 	return d.file.WriteAt(p, offset)
 }
 
@@ -116,10 +119,12 @@ func (d *draft) Commit(sum digest.Digest) error {
 	if sum.IsZero() {
 		return fmt.Errorf("commit without a digest: %w", fs.ErrInvalid)
 	}
-	if d.size != unknownSize {
-		if err := d.file.Truncate(d.size); err != nil {
-			return err
-		}
+	size := d.size
+	if size == unknownSize {
+		size = d.end.Load() // an earlier attempt may have got further
+	}
+	if err := d.file.Truncate(size); err != nil {
+		return err
 	}
 	err := d.accept(&d.file, sum)
 	d.committed = err == nil

@@ -4,7 +4,7 @@ import { badge, bar, html, note, show } from "./dom.js";
 import { bytes, count, duration, percent, rate, secondsBetween, sum } from "./format.js";
 
 const mostFills = 6;
-const checkNames = { free_disk: "Disk space is low.", stale_data: "Some data is out of date." };
+const checkNames = { free_disk: "Disk space is low.", stale_data: "Some data is out of date.", shared_store: "The fleet is not sharing." };
 
 export const requests = (totals) => sum(Object.values(totals.requests ?? {})) + totals.failed;
 
