@@ -131,7 +131,7 @@ func (f *Folder) loadReceipts(identity string) (err error) {
 	if empty, err := f.ledger.isEmpty(); empty || err != nil {
 		return err
 	}
-	return fmt.Errorf("the folder holds another replica (%s, not %s): use another folder", stored, identity)
+	return fmt.Errorf("the folder holds another replica (%q, not %q): use another folder", stored, identity)
 }
 
 // Scratch is a private folder for the run's other state. Only a writer's is there again in the next run.

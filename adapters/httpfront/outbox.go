@@ -5,16 +5,9 @@ import (
 	"errors"
 	"io"
 	"net/http/httputil"
-	"sync"
 )
 
-const (
-	bufferSize = 128 << 10
-	flushSize  = bufferSize / 2 // leaves room for a head and a small body
-)
-
-// buffers are borrowed for one batch of answers, so that an idle connection holds none.
-var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, bufferSize)) }}
+const flushSize = bufferSize / 2 // leaves room for a head and a small body
 
 // An outbox gathers answers into few writes.
 type outbox struct {
@@ -27,7 +20,7 @@ type outbox struct {
 
 func (o *outbox) borrow() {
 	if o.buffer == nil {
-		o.buffer, _ = buffers.Get().(*bytes.Buffer)
+		o.buffer = borrowBuffer()
 	}
 }
 
@@ -52,11 +45,6 @@ func (o *outbox) flush() (err error) {
 	clear(o.finished)
 	o.finished = o.finished[:0]
 	return err
-}
-
-func giveBack(buffer *bytes.Buffer) {
-	buffer.Reset()
-	buffers.Put(buffer)
 }
 
 // load reads a small body straight into the buffer.
@@ -94,9 +82,9 @@ func (o *outbox) relayAll(t *turn, to io.Writer, body io.Reader) error {
 	if err := o.flush(); err != nil {
 		return err
 	}
-	buffer, _ := buffers.Get().(*bytes.Buffer)
+	buffer := borrowBuffer()
 	defer giveBack(buffer)
-	room := buffer.AvailableBuffer()[:bufferSize]
+	room := buffer.AvailableBuffer()[:buffer.Cap()]
 	for {
 		n, readErr := body.Read(room)
 		if readErr != nil && readErr != io.EOF { // a wrapped EOF is a failure, not the end
