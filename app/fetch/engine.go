@@ -49,6 +49,7 @@ type Engine struct {
 	scheduler *schedule.Scheduler
 	board     *pool.Board
 	fills     map[fillKey]*Fill
+	unlisted  int // of the fills
 	files     map[schedule.FileID]*listedFill
 	errands   map[schedule.ErrandID]*errand
 	dials     map[schedule.LineID]context.CancelFunc

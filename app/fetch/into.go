@@ -126,17 +126,24 @@ func (e *Engine) copyFrom(ctx context.Context, c *Copy, s *stream, endpoint *poo
 	return FailureOf(ctx, err)
 }
 
-// Peek asks for a file's head, at the first mirror that has it. It also gives the path that redirects led to, if any.
-func (e *Engine) Peek(ctx context.Context, c Canvass, paths Paths) (v Version, moved string, failure pool.Failure) {
+// A Head is what a mirror says of a file without sending it.
+type Head struct {
+	Version
+	From  *pool.Mirror
+	Moved string // as in ports.Response
+}
+
+// Peek asks for a file's head, at the first mirror that has it.
+func (e *Engine) Peek(ctx context.Context, c Canvass, paths Paths) (head Head, failure pool.Failure) {
 	failure = e.Each(ctx, c, func(endpoint *pool.Endpoint) pool.Failure {
 		// An answer that belongs to another request costs only a download, or one run's delay.
 		r, failure := e.Ask(ctx, Errand{Source: c.Source, Endpoint: endpoint, Path: paths.at(endpoint.Mirror), Head: true, Checked: true, Wide: true})
 		if !failure.Failed() {
-			v, moved = VersionOf(r, endpoint.Mirror), r.Moved
-			v.Size = r.Total
+			head = Head{VersionOf(r, endpoint.Mirror), endpoint.Mirror, r.Moved}
+			head.Size = r.Total
 			_ = r.Body.Close()
 		}
 		return failure
 	})
-	return v, moved, failure
+	return head, failure
 }

@@ -17,7 +17,13 @@ import (
 	"aptriever/ports"
 )
 
-const receiptFolder = "receipts"
+const (
+	receiptFolder = "receipts"
+	// mostUnlisted is ten for each of a thousand clients, as apt shows no more of these. Each has a goroutine.
+	mostUnlisted = 10_000
+)
+
+var errTooManyUnlisted = pool.Failf(pool.Busy, "more than the limit of %d unlisted downloads are queued", mostUnlisted)
 
 // Unlisted is a file whose size nothing gives. It comes whole from one mirror.
 type Unlisted struct {
@@ -58,17 +64,18 @@ func (e *Engine) Download(u Unlisted) (*Fill, event.Cache, pool.Failure) {
 	defer e.mu.Unlock()
 	if f := e.fills[key]; f != nil && f.join() {
 		return f, event.Tail, pool.Failure{}
-	} else if len(e.fills) >= mostFills {
-		return nil, "", errTooManyFills
+	} else if e.unlisted >= mostUnlisted {
+		return nil, "", errTooManyUnlisted
 	}
 	ctx, abandon := context.WithCancel(e.group.Context())
 	d := &download{Fill: e.newFill(Meta{Size: -1}), Unlisted: u, stream: stream{hash: algorithmFor(u.Digest).New()}}
 	d.users, d.abandon, e.fills[key] = 2, abandon, d.Fill
+	e.unlisted++
 	e.group.Go(func(context.Context) {
 		defer abandon()
 		failure := d.run(ctx)
 		e.Do(func(time.Time) {
-			if e.fills[key] == d.Fill {
+			if e.unlisted--; e.fills[key] == d.Fill {
 				delete(e.fills, key)
 			}
 		})

@@ -1,6 +1,7 @@
 package replicate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,6 +107,8 @@ func (d *downloads) inquire(ctx context.Context, one *download) (r replica.Recei
 			return r, errors.New("it is a folder; `aptriever sync` copies folders")
 		}
 		r = seen.Receipt
+		at := &one.places[0]
+		at.Origin = cmp.Or(seen.mirror, at.Origin)
 	case one.Size < 0:
 		r.Size = d.askSizes(ctx, one)
 	}
@@ -123,7 +126,7 @@ func (d *downloads) askSizes(ctx context.Context, one *download) int64 {
 	for _, m := range at.Set.Mirrors {
 		only := fetch.Canvass{Source: at.Source, Origin: m, Only: true}
 		asking.Go(func() {
-			if v, _, failure := d.Engine.Peek(ctx, only, at.Paths); !failure.Failed() && v.Size >= 0 {
+			if v, failure := d.Engine.Peek(ctx, only, at.Paths); !failure.Failed() && v.Size >= 0 {
 				one.sizes <- v.Size
 			}
 		})

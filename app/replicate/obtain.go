@@ -86,7 +86,7 @@ func (r *run) fetchListed(ctx context.Context, f replica.Receipt, from place, tu
 
 // timeAt gives a file's time upstream, or none.
 func (r *run) timeAt(ctx context.Context, at place) time.Time {
-	v, _, _ := r.Engine.Peek(ctx, at.Canvass, at.Paths)
+	v, _ := r.Engine.Peek(ctx, at.Canvass, at.Paths)
 	return v.Modified
 }
 
@@ -138,21 +138,21 @@ func receiptOf(name replica.Name, v fetch.Version) replica.Receipt {
 type glimpse struct {
 	replica.Receipt
 	isFolder bool
-	mirror   string // "": the server refuses HEAD, and all is unknown
+	mirror   *pool.Mirror // nil: the server refuses HEAD, and all is unknown
 }
 
 // peek learns what it can of a file that has no digest.
 func (r *run) peek(ctx context.Context, name replica.Name, at place) (glimpse, error) {
-	v, moved, failure := r.Engine.Peek(ctx, at.Canvass, at.Paths)
+	v, failure := r.Engine.Peek(ctx, at.Canvass, at.Paths)
 	switch unknown := (glimpse{Name: name, Size: -1}); {
 	case failure.Status != 0 && failure.Cause != pool.Missing:
 		return unknown, nil
 	case failure.Failed():
 		return unknown, failure
-	case replica.IsFolder(at.name, moved):
+	case replica.IsFolder(at.name, v.Moved):
 		return glimpse{isFolder: true}, nil
 	}
-	return glimpse{Receipt: receiptOf(name, v), mirror: v.Mirror}, replica.CheckType(at.name, v.Type, moved != "")
+	return glimpse{Receipt: receiptOf(name, v.Version), mirror: v.From}, replica.CheckType(at.name, v.Type, v.Moved != "")
 }
 
 // read has the first mirror's answer that use accepts. It is for what lists other files.

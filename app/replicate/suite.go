@@ -80,7 +80,7 @@ func (r *run) electFile(ctx context.Context, name replica.Name) (*release.Body, 
 
 // peek asks the mirror that has this very release about one of its files. To hear every mirror deny a file takes long.
 func (s *suite) peek(ctx context.Context, name replica.Name) (time.Time, pool.Failure) {
-	v, _, failure := s.run.Engine.Peek(ctx, s.winner, fetch.Paths{Path: name.Path()})
+	v, failure := s.run.Engine.Peek(ctx, s.winner, fetch.Paths{Path: name.Path()})
 	return v.Modified, failure
 }
 

@@ -184,12 +184,12 @@ func (t *tree) peekAt(ctx context.Context, f replica.File) {
 	case err != nil:
 		t.found.Refuse(f.Name, err, 0)
 		f.Role = replica.Spared
-	case seen.mirror != "" && seen.mirror != t.origin.Origin.Shown() && seen.Modified.Before(local.Modified):
+	case seen.mirror != nil && seen.mirror != t.origin.Origin && seen.Modified.Before(local.Modified):
 		f.Role = replica.Spared
 	default:
 		f.Receipt = seen.Receipt
 	}
-	if seen.mirror == "" && !local.Exists {
+	if seen.mirror == nil && !local.Exists {
 		t.found.Overlooks(f.Name) // some listings link to a folder without its slash
 	}
 	t.found.Add(f)

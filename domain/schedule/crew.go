@@ -12,12 +12,12 @@ import (
 
 // A crew is the seats at work for one mirror set, and the work that waits for them.
 type crew struct {
-	set     *pool.Set
-	seats   []*seat
-	queues  []*queue  // those with entries, next to be served first
-	files   []*file   // unfinished, in no order
-	errands []*errand // not sent yet
-	sent    int       // errands under way
+	set       *pool.Set
+	seats     []*seat
+	queues    []*queue    // those with entries, next to be served first
+	files     []*file     // unfinished, in no order
+	waitlists []*waitlist // errands that are not sent yet
+	sent      int         // errands under way
 
 	clients  map[ClientID]int // how many of the files each wants
 	open     int64            // bytes that nobody has been asked for
@@ -41,7 +41,7 @@ func newCrew(set *pool.Set, k *tuning.Constants) *crew {
 	return &crew{set: set, clients: map[ClientID]int{}, archs: map[string]int64{}, tuner: newTuner(set, k), typical: k.DefaultRate}
 }
 
-func (c *crew) hasWork() bool { return len(c.files) > 0 || len(c.errands) > 0 || c.sent > 0 }
+func (c *crew) hasWork() bool { return len(c.files) > 0 || len(c.waitlists) > 0 || c.sent > 0 }
 
 func (c *crew) start(now time.Time) {
 	c.working, c.reseatAt, c.endgame = true, time.Time{}, now

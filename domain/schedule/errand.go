@@ -18,14 +18,40 @@ type errand struct {
 	line     *line
 	since    time.Time
 	transfer *transfer
+	waits    bool
+}
+
+// A waitlist is one crew's errands for one line, in the order of their coming. Some may have stopped waiting.
+type waitlist struct {
+	line    *line
+	errands []*errand
+}
+
+func (w *waitlist) first() *errand {
+	for len(w.errands) > 0 && !(w.errands[0].waits && w.errands[0].line == w.line) {
+		w.errands[0], w.errands = nil, w.errands[1:]
+	}
+	if len(w.errands) == 0 {
+		return nil
+	}
+	return w.errands[0]
 }
 
 func (w ErrandWanted) apply(s *Scheduler) {
 	e := &errand{ErrandWanted: w, crew: s.crew(w.Set), since: s.now}
-	e.line = s.line(w.Endpoint.Destination, s.slotFor(e))
-	e.line.waiting++
 	s.errands[w.Errand] = e
-	e.crew.errands = append(e.crew.errands, e)
+	s.queue(e, s.slotFor(e))
+}
+
+func (s *Scheduler) queue(e *errand, slot int) {
+	e.line, e.waits = s.line(e.Endpoint.Destination, slot), true
+	e.line.waiting++
+	c := e.crew
+	if i := slices.IndexFunc(c.waitlists, func(w *waitlist) bool { return w.line == e.line }); i >= 0 {
+		c.waitlists[i].errands = append(c.waitlists[i].errands, e)
+	} else {
+		c.waitlists = append(c.waitlists, &waitlist{e.line, []*errand{e}})
+	}
 }
 
 // slotFor spares an errand the wait behind a sole origin's other answers, which may be long.
@@ -50,20 +76,31 @@ func (s *Scheduler) slotFor(e *errand) int {
 }
 
 // runErrands sends the errands whose lines are ready, and fails those whose endpoints cannot be reached.
+// It looks only at the front of each waitlist, however long that is.
 func (s *Scheduler) runErrands(c *crew) {
-	for _, e := range slices.Clone(c.errands) {
-		l := e.line
-		switch {
-		case l.slot >= c.tuner.limit:
-			s.moveErrand(e)
-		case s.unreachable(e):
-			s.dropErrand(e, e.Endpoint.Trouble())
-		case l.ready(s.now) && (!e.Alone || len(l.pipeline) == 0) && s.mayAsk():
-			s.sendErrand(e)
-		default:
-			s.connect(c, l, e.Endpoint)
+	for i := 0; i < len(c.waitlists); i++ { //nolint:intrange // a move may add one
+		for e := c.waitlists[i].first(); e != nil && s.advance(e); {
+			e = c.waitlists[i].first()
 		}
 	}
+	c.waitlists = slices.DeleteFunc(c.waitlists, func(w *waitlist) bool { return w.first() == nil })
+}
+
+// advance reports whether an errand has left its waitlist.
+func (s *Scheduler) advance(e *errand) bool {
+	switch l := e.line; {
+	case l.slot >= e.crew.tuner.limit:
+		s.unqueue(e)
+		s.queue(e, 0)
+	case s.unreachable(e):
+		s.dropErrand(e, e.Endpoint.Trouble())
+	case l.ready(s.now) && (!e.Alone || len(l.pipeline) == 0) && s.mayAsk():
+		s.sendErrand(e)
+	default:
+		s.connect(e.crew, l, e.Endpoint)
+		return false
+	}
+	return true
 }
 
 // unreachable reports whether an errand has had its dials. Silence gets more than a refusal, as packets get lost.
@@ -75,13 +112,6 @@ func (s *Scheduler) unreachable(e *errand) bool {
 	return d.DialFailures >= tries && !d.DialFailed.Before(e.since) || d.RestUntil.Sub(s.now) > s.k.Patience/4
 }
 
-func (s *Scheduler) moveErrand(e *errand) {
-	e.line.waiting--
-	s.release(e.line)
-	e.line = s.line(e.Endpoint.Destination, 0)
-	e.line.waiting++
-}
-
 func (s *Scheduler) sendErrand(e *errand) {
 	e.transfer = &transfer{crew: e.crew, endpoint: e.Endpoint, errand: e, alone: e.Alone}
 	s.start(e.transfer, e.line)
@@ -91,7 +121,7 @@ func (s *Scheduler) sendErrand(e *errand) {
 }
 
 func (s *Scheduler) unqueue(e *errand) {
-	e.crew.errands = slices.DeleteFunc(e.crew.errands, func(other *errand) bool { return other == e })
+	e.waits = false
 	e.line.waiting--
 	s.release(e.line)
 }

@@ -47,6 +47,9 @@ func (s *Scheduler) stallLimit(l *line) time.Duration {
 	if t.file != nil && len(t.crew.set.Mirrors) > 1 || resumable {
 		return min(max(s.k.MinStall, s.explained(t.crew, l))<<min(l.stalls, 6), s.k.Patience)
 	}
+	if t.errand != nil && t.errand.Wide && !t.answered && len(t.crew.set.Mirrors) > 1 {
+		return min(max(s.k.MinAnswer, s.explained(t.crew, l))<<min(l.stalls, 6), s.k.Patience)
+	}
 	if t.answered && !t.crew.heardSince(l.heard, s.now) {
 		return s.k.OutagePatience
 	}

@@ -51,6 +51,7 @@ type Constants struct {
 	// Failures
 
 	MinStall       time.Duration // silence that no healthy path explains, however near
+	MinAnswer      time.Duration // the same before a replica's request goes to the next mirror, as a listing may take long to make
 	MinDial        time.Duration // allows for one lost SYN
 	Patience       time.Duration // for an answer when there is nobody else to ask: twice apt's own
 	OutagePatience time.Duration // for a link that went silent: longer than a satellite's two-minute dropout
@@ -112,6 +113,7 @@ func Default() *Constants {
 		SlowLink:         500e3,
 
 		MinStall:       time.Second,
+		MinAnswer:      5 * time.Second,
 		MinDial:        2 * time.Second,
 		Patience:       time.Minute,
 		OutagePatience: 3 * time.Minute,

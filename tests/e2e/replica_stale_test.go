@@ -185,3 +185,13 @@ func TestGetRefusesALoginPage(t *testing.T) {
 		t.Errorf("aptriever exited with %d:\n%s", o.Exit, o.Output)
 	}
 }
+
+func TestGetPassesOverAMirrorThatNeverAnswers(t *testing.T) {
+	t.Parallel()
+	files := rig.Files(map[string]string{"a.bin": "right"})
+	silent, sound := rig.NewMirror(t, files, rig.Delay(time.Hour)), rig.NewMirror(t, files)
+	rig.Fetch(t, silent.URL()+"/a.bin", sound.URL()+"/a.bin", "--dir", t.TempDir()).OK()
+	if asked := silent.Requests(""); len(asked) != 1 {
+		t.Errorf("it was asked %d times", len(asked))
+	}
+}

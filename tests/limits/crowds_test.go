@@ -21,7 +21,7 @@ func BenchmarkCrowd(b *testing.B) {
 		limit{name: "origins", at: 1024, past: 1025, words: "limit of 1024 origins", prepare: origins},
 		limit{name: "releases", at: 6, past: 7, words: "limit of 64 MB", prepare: releases},
 		limit{name: "connections", at: 10_000, past: 10_001, words: "limit of 10000", prepare: connections},
-		limit{name: "downloads", at: 50_000, past: 50_001, words: "limit of 50000 downloads", prepare: downloads},
+		limit{name: "downloads", at: 10_000, past: 10_001, words: "limit of 10000 unlisted", prepare: downloads},
 	)
 }
 
