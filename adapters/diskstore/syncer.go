@@ -73,7 +73,12 @@ func (s *syncer) syncBatch(ctx context.Context) {
 	defer s.syncing.Unlock()
 	var group errgroup.Group
 	group.SetLimit(syncWidth)
-	for _, u := range s.queue.Take() {
+	files := s.queue.Take()
+	// Once all have their blocks, the first sync's commit of the journal covers the others.
+	for _, u := range files {
+		u.file.StartSync()
+	}
+	for _, u := range files {
 		group.Go(func() error {
 			if ctx.Err() == nil {
 				u.settle(s.layout)

@@ -7,8 +7,12 @@ import (
 	"aptriever/domain/pool"
 )
 
-// wideDepth is how many of a wide run of errands share a line before the next is used: a server pauses before each answer.
-const wideDepth = 16
+const (
+	// wideDepth is how many of a wide run of errands share a line before the next is used: a server pauses before each answer.
+	wideDepth = 16
+	// nextDoor is a round trip that further lines have next to nothing to hide of.
+	nextDoor = 5 * time.Millisecond
+)
 
 // An errand is a request whose answer the scheduler does not judge: a release, a probe, an unlisted file.
 // It goes through the scheduler so that it shares the destination's one connection.
@@ -60,7 +64,7 @@ func (s *Scheduler) slotFor(e *errand) int {
 		return 0
 	}
 	best, least := 0, int64(-1)
-	for slot := range min(s.k.CrowdLines, e.crew.tuner.limit) {
+	for slot := range min(s.linesFor(e), e.crew.tuner.limit) {
 		l := s.lines[lineKey{e.Endpoint.Destination, slot}]
 		if l == nil || l.waiting == 0 && (len(l.pipeline) == 0 || !e.Alone && l.ready(s.now) && (!e.Wide || len(l.pipeline) < wideDepth)) {
 			return slot
@@ -68,11 +72,17 @@ func (s *Scheduler) slotFor(e *errand) int {
 		if load := int64(l.waiting + len(l.pipeline)); least < 0 || load < least {
 			best, least = slot, load
 		}
-		if slot+1 >= max(s.k.OriginLines, e.Crowd) && !e.Wide {
-			break
-		}
 	}
 	return best
+}
+
+// linesFor gives how many lines an errand may choose among. A server next door that takes
+// a connection for each request is a simple one, whose queue of handshakes is short.
+func (s *Scheduler) linesFor(e *errand) int {
+	if d := e.Endpoint.Destination; e.Wide && (!d.Serial || d.RTT > nextDoor) {
+		return s.k.CrowdLines
+	}
+	return min(max(s.k.OriginLines, e.Crowd), s.k.CrowdLines)
 }
 
 // runErrands sends the errands whose lines are ready, and fails those whose endpoints cannot be reached.

@@ -26,3 +26,6 @@ func mayFit(file *os.File, size int64) bool {
 	info, statErr := file.Stat()
 	return diskErr != nil || statErr != nil || disk.Size == 0 || size-Allocated(info) <= disk.Free
 }
+
+// StartSync has the disk begin to write the file, and does not wait. Sync still says how that went.
+func (f File) StartSync() { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }
