@@ -37,6 +37,6 @@ type Folder interface {
 	Free() (int64, error)
 }
 
-// A Shelf reads a replica for clients, whether or not it has a writer. It shows nothing of aptriever's own state, and
+// A View reads a replica for clients, whether or not it has a writer. It shows nothing of aptriever's own state, and
 // nothing outside the replica. What it lacks is fs.ErrNotExist. A regular file is also a File.
-type Shelf interface{ fs.FS }
+type View interface{ fs.FS }

@@ -37,7 +37,7 @@ func (t tree) syncOne(name replica.Name) error {
 
 func (t tree) syncFolders() error {
 	var folders []replica.Name
-	err := fs.WalkDir(shelf{t}, ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(view{t}, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			folders = append(folders, replica.Name(name))
 		}

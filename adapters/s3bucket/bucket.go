@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"net/url"
 	"path"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"aptriever/domain/config"
 	"aptriever/domain/digest"
 )
 
@@ -38,9 +38,9 @@ type Bucket struct {
 	partSize   int64
 }
 
-// Open prepares to use s3://BUCKET[/PREFIX][?endpoint=URL&region=NAME]. It contacts nobody.
-func Open(u *url.URL, userAgent string) (*Bucket, error) {
-	at, err := locate(u)
+// Open prepares to use a bucket. It contacts nobody.
+func Open(named *config.Bucket, userAgent string) (*Bucket, error) {
+	at, err := locate(named)
 	if err != nil {
 		return nil, err
 	}

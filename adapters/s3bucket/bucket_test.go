@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"aptriever/domain/config"
 	"aptriever/domain/digest"
 	"aptriever/ports"
 	"aptriever/tests/rig"
@@ -159,7 +159,7 @@ func eachCallCanBeCancelled(t *testing.T, b *Bucket) {
 
 func open(t *testing.T, address string) *Bucket {
 	t.Helper()
-	u, err := url.Parse(address)
+	u, err := config.ParseBucket(address)
 	ok(t, err)
 	b, err := Open(u, "aptriever/1.0")
 	ok(t, err)

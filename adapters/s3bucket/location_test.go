@@ -2,9 +2,10 @@ package s3bucket
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
+
+	"aptriever/domain/config"
 )
 
 func TestLocate(t *testing.T) {
@@ -15,22 +16,14 @@ func TestLocate(t *testing.T) {
 		{"s3://fleet", all, "{fleet  north http://s3.example}"},
 		{"s3://fleet?endpoint=https://own.example:9000/&region=west", all, "{fleet  west https://own.example:9000/}"},
 		{"s3://fleet?endpoint=https://s3.eu-west-1.amazonaws.com", all, "eu-west-1 https"},
-		{"https://fleet", "", "is written s3://"},
-		{"s3://key:secret@fleet", "", "no credentials"},
-		{"s3://fleet?endpont=x", "", `not "endpont"`},
-		{"s3:///prefix", "", "not a bucket's name"},
-		{"s3://s3.example:9000/fleet", "", "goes in ?endpoint"},
-		{"s3://fleet/a/../b", "", "not a plain path"},
-		{"s3://fleet?endpoint=s3.example:9000", "", "is written http://"},
-		{"s3://fleet?endpoint=http://s3.example/fleet", "", "is written http://"},
-		{"s3://fleet", "AWS_ENDPOINT_URL=http://key:secret@s3.example", "is written http://"},
+		{"s3://fleet", "AWS_ENDPOINT_URL=http://key:secret@s3.example", "a server's URL"},
 	} {
 		t.Run(c.url, func(t *testing.T) {
 			for variable := range strings.FieldsSeq(c.env) {
 				name, value, _ := strings.Cut(variable, "=")
 				t.Setenv(name, value)
 			}
-			u, err := url.Parse(c.url)
+			u, err := config.ParseBucket(c.url)
 			ok(t, err)
 			at, err := locate(u)
 			got := fmt.Sprintf("{%s %s %s %v}", at.bucket, at.prefix, at.region, at.endpoint)

@@ -179,7 +179,7 @@ func TestDurations(t *testing.T) {
 func TestAFleetsKeys(t *testing.T) {
 	inFolder(t)
 	c := mustLoad(t, "shared_store = 's3://pkgs/a/b/?endpoint=http://s3.example:9000&region=x'", pairs{"trusted_proxies": "10.0.0.1,fd00::/8"}, nil)
-	want(t, "s3://pkgs/a/b?endpoint=http://s3.example:9000&region=x [10.0.0.1/32 fd00::/8]", c.SharedStore, c.TrustedProxies)
+	want(t, "&{pkgs a/b http://s3.example:9000 x} [10.0.0.1/32 fd00::/8]", c.SharedStore, c.TrustedProxies)
 	want(t, "true", mustLoad(t, "shared_store = ''", nil, nil).SharedStore == nil)
 	for text, reason := range map[string]string{
 		"https://s3.example/pkgs":               "a URL like",

@@ -20,13 +20,6 @@ import (
 	"aptriever/domain/route"
 )
 
-const (
-	// poolFrom is the size from which a pool's many mirrors make up for the time that it takes to find them.
-	poolFrom = 32 << 20
-	// splitFrom is the size from which further connections to one server may help.
-	splitFrom = 16 << 20
-)
-
 // downloads is files that the user has named.
 type downloads struct {
 	plain
@@ -112,7 +105,7 @@ func (d *downloads) inquire(ctx context.Context, one *download) (r replica.Recei
 	case one.Size < 0:
 		r.Size = d.askSizes(ctx, one)
 	}
-	if err == nil && r.Size >= poolFrom {
+	if err == nil && replica.WorthAPool(r.Size) {
 		d.seekPool(ctx, one, &r)
 	}
 	return r, err
@@ -161,7 +154,7 @@ func (d *downloads) seekPool(ctx context.Context, one *download, r *replica.Rece
 
 func (d *downloads) obtain(ctx context.Context, f replica.File, turn fetch.Turn) (s staged, failure pool.Failure) {
 	one := d.byName[f.Name]
-	if d.splits(f, one) {
+	if one.Splits(f.Receipt, len(d.Downloads)) {
 		if s, failure = d.fetchListed(ctx, f.Receipt, one.places[0], turn); failure.Cause != pool.Wrong {
 			return s, failure
 		}
@@ -186,10 +179,4 @@ func (d *downloads) obtain(ctx context.Context, f replica.File, turn fetch.Turn)
 		}
 	}
 	return s, failure
-}
-
-// splits reports whether a file with no digest comes in ranges, each under the same strong validator. It must be
-// the only one, as another file's ranges could pass for its own in a pipeline.
-func (d *downloads) splits(f replica.File, one *download) bool {
-	return f.Digest.IsZero() && f.Size >= splitFrom && len(d.Downloads) == 1 && len(one.URLs) == 1 && validatorOf(f.Receipt).Strong() != ""
 }

@@ -21,19 +21,19 @@ type Runner func(ctx context.Context, job Job) *replica.Report
 
 // Keeping is what a daemon needs to keep its replicas.
 type Keeping struct {
-	Config *config.Config
-	Run    Runner
-	Shelve func(dir string) ports.Shelf
-	State  *records.Book
-	Clock  ports.Clock
-	Events ports.Events
-	Log    *slog.Logger
+	Config  *config.Config
+	Run     Runner
+	NewView func(dir string) ports.View
+	State   *records.Book
+	Clock   ports.Clock
+	Events  ports.Events
+	Log     *slog.Logger
 }
 
 // Replicas are those of a daemon.
 type Replicas struct {
 	Keeping
-	shelves map[string]ports.Shelf
+	views map[string]ports.View
 
 	mu     sync.Mutex
 	polled []*polled
@@ -48,9 +48,9 @@ type polled struct {
 
 // Keep opens the configured replicas for reading. It starts no run.
 func Keep(k Keeping) *Replicas {
-	all := &Replicas{Keeping: k, shelves: map[string]ports.Shelf{}}
+	all := &Replicas{Keeping: k, views: map[string]ports.View{}}
 	for _, c := range k.Config.Replicas {
-		if all.shelves[c.Name] = k.Shelve(c.Dir); c.PollInterval > 0 && !k.Config.Offline {
+		if all.views[c.Name] = k.NewView(c.Dir); c.PollInterval > 0 && !k.Config.Offline {
 			p := &polled{Replica: c}
 			k.State.Load(p.record(), &p.status)
 			p.status.Name, p.status.Kind, p.status.Interval = c.Name, string(c.Kind), c.PollInterval
@@ -62,8 +62,8 @@ func Keep(k Keeping) *Replicas {
 
 func (p *polled) record() string { return "replicas/" + records.Name(p.Name+" "+p.Dir) }
 
-// Shelf gives the replica of a name, or nil.
-func (all *Replicas) Shelf(name string) ports.Shelf { return all.shelves[name] }
+// View gives the replica of a name, or nil.
+func (all *Replicas) View(name string) ports.View { return all.views[name] }
 
 // Status describes the replicas that are polled.
 func (all *Replicas) Status() (list []status.Replica) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/http"
 	"time"
 
 	"aptriever/app/fetch"
@@ -74,7 +73,7 @@ func (r *run) fetchListed(ctx context.Context, f replica.Receipt, from place, tu
 		asksNobody := into.Have.Len() == f.Size
 		got, failure := r.Engine.Fetch(ctx, fetch.Listed{
 			Source: from.Source, Origin: from.Origin, Paths: from.Paths, Digest: f.Digest, Size: f.Size,
-			Validator: validatorOf(f), Arch: from.Arch, Changes: from.changes,
+			Validator: f.Validator(), Arch: from.Arch, Changes: from.changes,
 		}, turn, into)
 		f.Digest, f.Modified = got.Digest, got.Modified
 		if asksNobody && !failure.Failed() {
@@ -101,7 +100,7 @@ func (r *run) fetchWhole(ctx context.Context, f replica.Receipt, from place) (st
 
 func (r *run) copyVersion(ctx context.Context, f replica.Receipt, from place, resized bool) (staged, pool.Failure) {
 	expected := fetch.Version{Size: f.Size, Modified: f.Modified, ETag: f.ETag, Mirror: from.Origin.Shown()}
-	expected.Validator = validatorOf(f)
+	expected.Validator = f.Validator()
 	return r.stage(f, func(into fetch.Target) (replica.Receipt, pool.Failure) {
 		copied, failure := r.Engine.Copy(ctx, fetch.Copy{Canvass: from.Canvass, Paths: from.Paths, Digest: f.Digest, Version: expected}, into)
 		content := io.NewSectionReader(into, 0, copied.Size)
@@ -114,16 +113,6 @@ func (r *run) copyVersion(ctx context.Context, f replica.Receipt, from place, re
 		receipt.Digest = copied.Digest
 		return receipt, failure
 	})
-}
-
-func validatorOf(r replica.Receipt) (v pool.Validator) {
-	if r.ETag == replica.Unsettled {
-		return v
-	}
-	if v.ETag = r.ETag; !r.Modified.IsZero() {
-		v.Modified = r.Modified.UTC().Format(http.TimeFormat)
-	}
-	return v
 }
 
 func receiptOf(name replica.Name, v fetch.Version) replica.Receipt {

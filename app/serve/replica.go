@@ -21,22 +21,22 @@ import (
 // fromReplica answers a path that starts with the name of a replica, and reports whether it does.
 func (r *reply) fromReplica() bool {
 	first, rest, _ := strings.Cut(string(r.target.Path), "/")
-	shelf := r.Replicas.Shelf(first)
-	if shelf == nil || r.target.Origin != (route.Origin{}) {
+	view := r.Replicas.View(first)
+	if view == nil || r.target.Origin != (route.Origin{}) {
 		return false
 	}
 	r.row.Archive, r.row.Path = first, rest
-	r.atTurn = func(context.Context) ports.Answer { return r.replicated(shelf, route.Path(rest)) }
+	r.atTurn = func(context.Context) ports.Answer { return r.replicated(view, route.Path(rest)) }
 	return true
 }
 
-func (r *reply) replicated(shelf ports.Shelf, p route.Path) (answer ports.Answer) {
+func (r *reply) replicated(view ports.View, p route.Path) (answer ports.Answer) {
 	name, err := replica.Name("."), error(nil)
 	if p != "" {
 		name, err = replica.NameOf(p)
 	}
 	if err == nil {
-		answer, err = r.shelved(shelf, name)
+		answer, err = r.fileOf(view, name)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrNotExist) {
 		return r.refuse(http.StatusInternalServerError, "the replica cannot be read: "+pathErr.Err.Error())
@@ -46,8 +46,8 @@ func (r *reply) replicated(shelf ports.Shelf, p route.Path) (answer ports.Answer
 	return answer
 }
 
-func (r *reply) shelved(shelf ports.Shelf, name replica.Name) (ports.Answer, error) {
-	file, err := shelf.Open(string(name))
+func (r *reply) fileOf(view ports.View, name replica.Name) (ports.Answer, error) {
+	file, err := view.Open(string(name))
 	if err != nil {
 		return ports.Answer{}, err
 	}
@@ -61,12 +61,12 @@ func (r *reply) shelved(shelf ports.Shelf, name replica.Name) (ports.Answer, err
 	if _ = file.Close(); !r.target.Folder {
 		return ports.Answer{Status: http.StatusMovedPermanently, Header: http.Header{"Location": {"./" + r.target.Path.Base() + "/"}}}, nil
 	}
-	return r.listing(shelf, name)
+	return r.listing(view, name)
 }
 
 // listing lets a browser, or another replica, walk a folder.
-func (r *reply) listing(shelf ports.Shelf, folder replica.Name) (ports.Answer, error) {
-	entries, err := fs.ReadDir(shelf, string(folder))
+func (r *reply) listing(view ports.View, folder replica.Name) (ports.Answer, error) {
+	entries, err := fs.ReadDir(view, string(folder))
 	var l replica.Listing
 	for _, entry := range entries {
 		if entry.IsDir() {

@@ -54,7 +54,7 @@ func modeFor(job replicate.Job) disktree.Mode {
 }
 
 func provideReplicas(keeping replicate.Keeping, state stateBook) *replicate.Replicas {
-	keeping.State, keeping.Shelve = state.Book, disktree.NewShelf
+	keeping.State, keeping.NewView = state.Book, disktree.NewView
 	return replicate.Keep(keeping)
 }
 

@@ -27,7 +27,7 @@ type Config struct {
 	Archives []Archive // sorted by name; none: the pools are used
 	Replicas []Replica // sorted by name
 
-	SharedStore    *url.URL       // s3://bucket/prefix, with its options as a query; nil: none
+	SharedStore    *Bucket        // nil: none
 	TrustedProxies []netip.Prefix // balancers, whose word on a client's address counts
 
 	Redirects bool // answer apt's cold packages with a redirect, to learn its whole list

@@ -22,6 +22,15 @@ type Download struct {
 	Size   int64         // -1: unknown
 }
 
+// WorthAPool reports whether a pool's many mirrors make up for the time that it takes to find them.
+func WorthAPool(size int64) bool { return size >= 32<<20 }
+
+// Splits reports whether a file with no digest comes in ranges, each under the same strong validator. It must be large
+// enough for further connections to help, and the only one, as another's ranges could pass for its own in a pipeline.
+func (d *Download) Splits(upstream Receipt, downloads int) bool {
+	return upstream.Digest.IsZero() && upstream.Size >= 16<<20 && downloads == 1 && len(d.URLs) == 1 && upstream.Validator().Strong() != ""
+}
+
 var userInfo = regexp.MustCompile(`^(.*?//)?.*@`)
 
 // ParseURL reads a URL as people copy it. No error shows a password.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"aptriever/domain/digest"
+	"aptriever/domain/pool"
 )
 
 // A Standing says what a receipt vouches for. The values are stored.
@@ -34,6 +35,17 @@ func (r Receipt) DraftID() digest.Digest {
 		return digest.SHA256.Of(fmt.Appendln(nil, r.Name, r.Size, r.Modified.Unix(), r.ETag))
 	}
 	return digest.SHA256.Of(fmt.Appendln(nil, r.Name, r.Size, r.Digest))
+}
+
+// Validator gives what the server can confirm the file by.
+func (r Receipt) Validator() (v pool.Validator) {
+	if r.ETag == Unsettled {
+		return v
+	}
+	if v.ETag = r.ETag; !r.Modified.IsZero() {
+		v.Modified = r.Modified.UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT")
+	}
+	return v
 }
 
 // Local is what the tree has under a name. The zero value is nothing.

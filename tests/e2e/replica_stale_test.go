@@ -195,3 +195,21 @@ func TestGetPassesOverAMirrorThatNeverAnswers(t *testing.T) {
 		t.Errorf("it was asked %d times", len(asked))
 	}
 }
+
+func TestALargeFileWithNoDigestIsNotSplicedFromTwoVersions(t *testing.T) {
+	t.Parallel()
+	const size = 20_000 * kB
+	root := published(t, map[string]string{"disk.bin": rig.Noise("old", size)})
+	server, next := rig.NewFileServer(t, root), map[string]string{"disk.bin": rig.Noise("new", size)}
+	isLater := func(r *http.Request) bool {
+		return r.Header.Get("Range") != "" && !strings.HasPrefix(r.Header.Get("Range"), "bytes=0-")
+	}
+	server.Behave(rig.When(isLater, rig.First(1, func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		republish(t, root, next, longAgo.Add(time.Hour))
+		serve(w, r)
+	})))
+	dir := t.TempDir()
+	if rig.Fetch(t, server.URL+"/pub/disk.bin", "--dir", dir).OK(); rig.Snapshot(dir)["disk.bin"].Data != next["disk.bin"] {
+		t.Error("it is not the new version")
+	}
+}

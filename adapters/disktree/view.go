@@ -10,13 +10,13 @@ import (
 	"aptriever/ports"
 )
 
-// NewShelf reads the replica in dir, which need not exist yet.
-func NewShelf(dir string) ports.Shelf { return shelf{tree(dir)} }
+// NewView reads the replica in dir, which need not exist yet.
+func NewView(dir string) ports.View { return view{tree(dir)} }
 
-type shelf struct{ tree tree }
+type view struct{ tree tree }
 
 // Open also takes names that are not UTF-8, as a replica may have them.
-func (s shelf) Open(name string) (fs.File, error) {
+func (s view) Open(name string) (fs.File, error) {
 	if !fs.ValidPath(strings.ToValidUTF8(name, "?")) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
 	}
@@ -31,19 +31,19 @@ func (s shelf) Open(name string) (fs.File, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return shelfFolder{file, file}, nil
+		return viewFolder{file, file}, nil
 	}
 	return file, nil
 }
 
-// A shelfFolder lists only what the shelf opens.
-type shelfFolder struct {
+// A viewFolder lists only what the view opens.
+type viewFolder struct {
 	fs.File
 	folder *os.File
 }
 
 // ReadDir takes each entry's facts through the open folder, whose path may lead to another by now.
-func (f shelfFolder) ReadDir(n int) (entries []fs.DirEntry, err error) {
+func (f viewFolder) ReadDir(n int) (entries []fs.DirEntry, err error) {
 	for {
 		infos, err := f.folder.Readdir(n)
 		for _, info := range infos {
