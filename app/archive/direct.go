@@ -35,10 +35,10 @@ func (d Direct) Elect(ctx context.Context, p route.Path) (*release.Body, fetch.C
 }
 
 // Find looks for a package in the releases that are likely to list it. It gives no digest if none does.
-func (d Direct) Find(ctx context.Context, p route.Path, turn fetch.Turn) digest.Listing {
+func (d Direct) Find(ctx context.Context, p route.Path, codenames []string, turn fetch.Turn) digest.Listing {
 	now := d.archive.Engine.Clock.Now()
 	r := &Request{Client: &Client{}, Archive: d.archive, Origin: d.Origin, Path: p, Turn: turn, At: now, Since: now, Patient: true}
-	d.archive.confirm(ctx, catalog.GuessReleases(p, ""), d.Origin)
+	d.archive.confirm(ctx, catalog.ReleasesFor(p, codenames), d.Origin)
 	return r.search(ctx, r.locate()).Listing
 }
 

@@ -142,7 +142,7 @@ func (d *downloads) seekPool(ctx context.Context, one *download, r *replica.Rece
 	}
 	direct := d.Archives.Direct(name)
 	if direct.Grow(); r.Digest.IsZero() && catalog.IsPackage(inPool) {
-		if listing := direct.Find(ctx, inPool, d.client.Next()); listing.Size == r.Size {
+		if listing := direct.Find(ctx, inPool, d.Apt.Suites, d.client.Next()); listing.Size == r.Size {
 			r.Digest = listing.Digest
 		}
 	}

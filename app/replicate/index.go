@@ -19,9 +19,9 @@ import (
 // An index is one file that a release lists. It is fetched once, whatever names it has, and whether to be read or published.
 type index struct {
 	*apt
-	suite    *suite
-	file     *release.File
-	unlikely bool // to be upstream
+	suite *suite
+	file  *release.File
+	spare bool // the index has a smaller compression, so this one is not worth a search
 
 	bringing sync.Mutex
 	copy     opener // nil until it is at hand
@@ -74,21 +74,31 @@ func (i *index) bring(ctx context.Context, turn fetch.Turn) pool.Failure {
 		return i.failure
 	}
 	receipt := replica.Receipt{Name: i.suite.NamesOf(i.file)[0], Size: i.file.Size, Digest: i.file.Digest}
-	if i.unlikely {
-		if _, failure := i.suite.peek(ctx, receipt.Name); replica.IsAbsent(failure) {
-			i.failure = failure
-			return failure
-		}
+	if i.spare && i.isAbsent(ctx, receipt.Name) {
+		return i.failure
 	}
 	for _, path := range catalog.NamesOf(i.suite.release.Path(), i.suite.Body, i.file) {
 		from := place{Canvass: i.origin.Canvass, Path: path, changes: true}
 		from.Arch = catalog.Arch(path)
 		if i.staged, i.failure = i.fetchListed(ctx, receipt, from, turn); !i.failure.Failed() {
 			i.copy = copyInDraft{i.Folder, i.staged}
-			break
+			return i.failure
 		}
 	}
+	// Among many mirrors some fail in other ways, which would hide that there is no such file.
+	if !i.spare && !i.failure.Lacks() && i.failure.Cause != pool.Local {
+		i.isAbsent(ctx, receipt.Name)
+	}
 	return i.failure
+}
+
+// isAbsent asks the mirror that has the release, and takes its denial as the index's failure.
+func (i *index) isAbsent(ctx context.Context, name replica.Name) bool {
+	_, failure := i.suite.peek(ctx, name)
+	if failure.Lacks() {
+		i.failure = failure
+	}
+	return failure.Lacks()
 }
 
 // obtain stages the file under one of its names.
@@ -141,7 +151,7 @@ func (a *apt) readSelected(ctx context.Context, picker *replica.Picker) {
 // register makes the compressions of one index known by their names. It gives those that list packages.
 func (a *apt) register(s *suite, files []*release.File) (readable []*index) {
 	for _, f := range files {
-		i := &index{apt: a, suite: s, file: f, unlikely: replica.Unlikely(f, files)}
+		i := &index{apt: a, suite: s, file: f, spare: f != files[0]}
 		for _, name := range s.NamesOf(f) {
 			a.indexes[name] = i
 		}

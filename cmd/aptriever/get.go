@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"aptriever/adapters/tomlconfig"
@@ -60,7 +61,19 @@ func (c *getCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return usageError{err}
 	}
+	job.Apt.Suites = ownCodename()
 	return c.copy(ctx, job, func(replica.Action) bool { return false })
+}
+
+var codenameLine = regexp.MustCompile(`(?m)^(?:VERSION|UBUNTU)_CODENAME="?([a-z]+)"?$`)
+
+// ownCodename gives this machine's release, whose index is the likeliest to list a package that its user asks for.
+func ownCodename() (names []string) {
+	text, _ := os.ReadFile("/etc/os-release") // a machine with none has no such hint
+	for _, match := range codenameLine.FindAllSubmatch(text, -1) {
+		names = append(names, string(match[1]))
+	}
+	return names
 }
 
 // place sets the job's folder, and gives the name that the user wants in it, if any.

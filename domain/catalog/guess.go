@@ -17,6 +17,12 @@ var suitesByApt = map[string][]string{
 // GuessReleases gives the release paths that a client may have its lists from, when it asks for a package under a
 // root where no release is known. apt's User-Agent tells its version, and so which release the client runs.
 func GuessReleases(p route.Path, userAgent string) []route.Path {
+	_, version, _ := strings.Cut(userAgent, "APT-HTTP/1.3 (")
+	return ReleasesFor(p, suitesByApt[version[:min(len(version), 3)]])
+}
+
+// ReleasesFor gives the release paths that may list a package, for a machine that runs one of some releases.
+func ReleasesFor(p route.Path, codenames []string) []route.Path {
 	if IsAlpine(p) {
 		return []route.Path{p.Dir().Join(release.Alpine)}
 	}
@@ -25,8 +31,7 @@ func GuessReleases(p route.Path, userAgent string) []route.Path {
 		return []route.Path{p.Dir().Join(release.Inline), p.Dir().Join(release.Plain)}
 	}
 	suites := []string{"stable"}
-	_, version, _ := strings.Cut(userAgent, "APT-HTTP/1.3 (")
-	for _, name := range suitesByApt[version[:min(len(version), 3)]] {
+	for _, name := range codenames {
 		suites = append(suites, name, name+"-updates", name+"-security")
 	}
 	var paths []route.Path

@@ -70,8 +70,8 @@ func (s *Suite) checkUsable(selected map[string][]*release.File) error {
 	return nil
 }
 
-// Unlikely reports whether f is the plain form of an index that is also compressed. Most archives list that, and do not have it.
-func Unlikely(f *release.File, variants []*release.File) bool {
+// isUnlikely reports whether f is the plain form of an index that is also compressed. Most archives list that, and do not have it.
+func isUnlikely(f *release.File, variants []*release.File) bool {
 	return len(variants) > 1 && uncompressed(string(f.Name)) == string(f.Name)
 }
 
@@ -198,7 +198,7 @@ func (s *Suite) List(list *List) {
 	for _, variants := range s.Indexes {
 		for _, f := range variants {
 			for _, name := range s.NamesOf(f) {
-				list.Add(File{Name: name, Size: f.Size, Digest: f.Digest, Role: Index, ListedBy: s.Number, Unlikely: Unlikely(f, variants)})
+				list.Add(File{Name: name, Size: f.Size, Digest: f.Digest, Role: Index, ListedBy: s.Number, Unlikely: isUnlikely(f, variants)})
 			}
 		}
 	}

@@ -35,6 +35,7 @@ var trials = []trial{
 	{zeroGroup, "sweep", "world", (*study).sweep},
 	{zeroGroup, "idle", "world", (*study).idle},
 	{zeroGroup, "fresh", "world", (*study).fresh},
+	{zeroGroup, "pooled", "world", (*study).pooled},
 	{zeroGroup, "traps", "world", (*study).traps},
 
 	{"origin", "http", "single", (*study).originByHTTP},
