@@ -32,7 +32,7 @@ type waitlist struct {
 }
 
 func (w *waitlist) first() *errand {
-	for len(w.errands) > 0 && !(w.errands[0].waits && w.errands[0].line == w.line) {
+	for len(w.errands) > 0 && (!w.errands[0].waits || w.errands[0].line != w.line) {
 		w.errands[0], w.errands = nil, w.errands[1:]
 	}
 	if len(w.errands) == 0 {
