@@ -41,13 +41,24 @@ func (s *Scheduler) offers(c *crew) []offer {
 	return offers
 }
 
+// promises gives offers for the seats that are being dialled and were heard a moment ago. Their connections are likely
+// kept, and so up at once: a far seat that happens to be up already must leave the first bytes to them.
+func (s *Scheduler) promises(c *crew) (offers []offer) {
+	for _, st := range c.seats {
+		if d := st.line.dial; d != nil && s.now.Sub(d.began) < st.line.rtt() && s.now.Sub(st.endpoint.Heard) < keptFor {
+			offers = append(offers, s.offer(c, st))
+		}
+	}
+	return offers
+}
+
 // assign tops up the pipelines. The seat that would deliver soonest chooses first.
 func (s *Scheduler) assign(c *crew) {
 	hasRoom := func(st *seat) bool { return st.line.hasRoom(s.now, s.k) }
 	if c.open == 0 || !slices.ContainsFunc(c.seats, hasRoom) {
 		return
 	}
-	offers := s.offers(c)
+	offers := append(s.offers(c), s.promises(c)...)
 	for c.open > 0 && s.mayAsk() {
 		var best *offer
 		for i := range offers {

@@ -42,7 +42,7 @@ func (s *Scheduler) lateTransfers(c *crew) (late []*transfer) {
 			// An estimate that has been wrong for a while is likely to stay so.
 			t.expected = max(o.reach(float64(ahead)), s.now.Sub(t.promised).Seconds()/2)
 			behind := seconds(t.expected) - t.promised.Sub(s.now)
-			if c.open == 0 || behind > t.promised.Sub(t.sent)+s.k.Lateness {
+			if c.open == 0 || s.holdsUpIndex(t) || behind > t.promised.Sub(t.sent)+s.k.Lateness {
 				late = append(late, t)
 			}
 		}
@@ -89,7 +89,7 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	if s.now.Sub(t.line.heard) > recovery*t.line.latency() {
 		stake *= due / expected
 	}
-	if stake > *budget && !s.hopeless(t, expected/due) {
+	if stake > *budget && !s.hopeless(t, expected/due) && !s.holdsUpIndex(t) {
 		return false
 	}
 	*budget -= stake
@@ -97,6 +97,13 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 	copied.expected, copied.stake, copied.rescues = due, stake, s.now.Add(seconds(expected))
 	*helper = s.offer(t.crew, helper.seat)
 	return true
+}
+
+// holdsUpIndex reports whether a transfer has some of the last bytes of a large index. That has an endgame of its own:
+// a client catches up on a late package, but it takes long to unpack an index, and can do so while the next one comes.
+func (s *Scheduler) holdsUpIndex(t *transfer) bool {
+	f := t.file
+	return f.changes && f.size >= s.k.StreamFrom && f.size-f.have.Len() < f.size/16 && len(f.open) == 0 && t.crew.set.Roomy()
 }
 
 // hopeless reports whether a transfer that is so many times later than a copy is rescued whatever has been wasted so far.
