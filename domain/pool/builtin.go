@@ -81,5 +81,5 @@ func Within(u *url.URL) (plan Plan, name string, rest route.Path, ok bool) {
 
 // isArchived reports whether a host has the suites that the mirrors have dropped, under the same path.
 func isArchived(host string) bool {
-	return host == "archive.debian.org" || host == "snapshot.debian.org" || host == "old-releases.ubuntu.com"
+	return host == "archive.debian.org" || host == "old-releases.ubuntu.com"
 }
