@@ -13,7 +13,7 @@ const (
 	smallTurn = 3
 )
 
-// An offer is a seat that is up, and when it could deliver its next chunk.
+// An offer is a seat that is up or about to be, and when it could deliver its next chunk.
 type offer struct {
 	*seat
 	outlook
@@ -31,25 +31,29 @@ func (s *Scheduler) offer(c *crew, st *seat) offer {
 	return o
 }
 
+// offers gives those of the seats that are up.
 func (s *Scheduler) offers(c *crew) []offer {
-	offers := make([]offer, 0, len(c.seats))
+	return s.appendOffers(make([]offer, 0, len(c.seats)), c, s.upNow)
+}
+
+func (s *Scheduler) appendOffers(offers []offer, c *crew, counts func(*seat) bool) []offer {
 	for _, st := range c.seats {
-		if st.line.up(s.now) && !s.now.Before(st.endpoint.RestUntil) {
+		if counts(st) {
 			offers = append(offers, s.offer(c, st))
 		}
 	}
 	return offers
 }
 
-// promises gives offers for the seats that are being dialled and were heard a moment ago. Their connections are likely
-// kept, and so up at once: a far seat that happens to be up already must leave the first bytes to them.
-func (s *Scheduler) promises(c *crew) (offers []offer) {
-	for _, st := range c.seats {
-		if d := st.line.dial; d != nil && s.now.Sub(d.began) < st.line.rtt() && s.now.Sub(st.endpoint.Heard) < keptFor {
-			offers = append(offers, s.offer(c, st))
-		}
-	}
-	return offers
+func (s *Scheduler) upNow(st *seat) bool {
+	return st.line.up(s.now) && !s.now.Before(st.endpoint.RestUntil)
+}
+
+// upSoon reports whether a seat is being dialled and was heard a moment ago. Its connection is likely kept, and so
+// up at once: a far seat that happens to be up already must leave the first bytes to it.
+func (s *Scheduler) upSoon(st *seat) bool {
+	d := st.line.dial
+	return d != nil && s.now.Sub(d.began) < st.line.rtt() && s.now.Sub(st.endpoint.Heard) < keptFor
 }
 
 // assign tops up the pipelines. The seat that would deliver soonest chooses first.
@@ -58,7 +62,7 @@ func (s *Scheduler) assign(c *crew) {
 	if c.open == 0 || !slices.ContainsFunc(c.seats, hasRoom) {
 		return
 	}
-	offers := append(s.offers(c), s.promises(c)...)
+	offers := s.appendOffers(s.offers(c), c, s.upSoon)
 	for c.open > 0 && s.mayAsk() {
 		var best *offer
 		for i := range offers {

@@ -30,7 +30,7 @@ func (s *Scheduler) duplicate(c *crew) {
 }
 
 // lateTransfers updates when each transfer is expected to end. It gives those worth a look, last first:
-// all in the endgame, and before it those that are well behind their promise.
+// all in the endgame, and before it those that hold up an index or are well behind their promise.
 func (s *Scheduler) lateTransfers(c *crew) (late []*transfer) {
 	for _, l := range s.busy {
 		o, ahead := l.outlook(s.now, c.typical), int64(0)
@@ -101,6 +101,7 @@ func (s *Scheduler) rescue(t *transfer, offers []offer, budget *float64) bool {
 
 // holdsUpIndex reports whether a transfer has some of the last bytes of a large index. That has an endgame of its own:
 // a client catches up on a late package, but it takes long to unpack an index, and can do so while the next one comes.
+// It knows an index as a file that changes under its name, so any other large file of that kind gets the same.
 func (s *Scheduler) holdsUpIndex(t *transfer) bool {
 	f := t.file
 	return f.changes && f.size >= s.k.StreamFrom && f.size-f.have.Len() < f.size/16 && len(f.open) == 0 && t.crew.set.Roomy()

@@ -1,7 +1,6 @@
 package schedule_test
 
 import (
-	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -12,20 +11,14 @@ import (
 	"aptriever/domain/span"
 )
 
-func (s *script) sends() (sends []schedule.Send) {
-	for _, id := range slices.Sorted(maps.Keys(s.sent)) {
-		sends = append(sends, s.sent[id])
-	}
-	return sends
-}
-
 func TestAFarMirrorThatIsUpLeavesTheFirstBytesToANearOne(t *testing.T) {
 	s := newScript(t, "f", "n")
 	far, near := s.endpoint(0), s.endpoint(1)
 	s.step(schedule.ErrandWanted{Errand: 1, Set: s.set, Endpoint: far})
 	far.RTT, near.RTT, near.Heard = 200*time.Millisecond, roundTrip, s.now
 	s.want(1, 10<<20)
-	if i := slices.IndexFunc(s.sends(), func(send schedule.Send) bool { return send.Range.From == 0 }); i < 0 || s.sends()[i].Endpoint != near {
+	sends := s.sends()
+	if i := slices.IndexFunc(sends, func(send schedule.Send) bool { return send.Range.From == 0 }); i < 0 || sends[i].Endpoint != near {
 		t.Errorf("it began with %q", s.log)
 	}
 }

@@ -107,11 +107,19 @@ func (s *script) wait(d time.Duration) {
 	}
 }
 
+// sends gives the open requests, oldest first.
+func (s *script) sends() (sends []schedule.Send) {
+	for _, id := range slices.Sorted(maps.Keys(s.sent)) {
+		sends = append(sends, s.sent[id])
+	}
+	return sends
+}
+
 // answer has a mirror send some bytes for its oldest request, and then end it.
 func (s *script) answer(host string, bytes int64, failure pool.Failure) {
 	s.t.Helper()
-	for _, id := range slices.Sorted(maps.Keys(s.sent)) {
-		if send := s.sent[id]; send.Endpoint.Host == host {
+	for _, send := range s.sends() {
+		if id := send.Transfer; send.Endpoint.Host == host {
 			delete(s.sent, id)
 			s.step(schedule.Answered{Transfer: id})
 			if from := send.Range.From; bytes > 0 {
